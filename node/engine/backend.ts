@@ -1,0 +1,54 @@
+import type { Snapshot, Target } from "../../wasm/documents.js";
+import type { Details } from "../../wasm/protocol.js";
+
+export interface ReadRequest {
+  /** Lower-case `catalog.schema.table` names. */
+  tables: readonly string[];
+  /** Schemas to read whole: `catalog.schema`, or `catalog.*` for every schema of a catalog. */
+  schemas: readonly string[];
+  /**
+   * Given what has been read so far, names the tables whose costlier facts are needed too.
+   * A backend that always reads everything can ignore it.
+   */
+  details(snapshot: Snapshot): Details;
+}
+
+export interface CallOptions {
+  signal?: AbortSignal | undefined;
+  /** The most statements to have in flight. Default 10. */
+  concurrency?: number | undefined;
+  /** For reads: how many of the tables are done. */
+  onProgress?: ((done: number, total: number) => void) | undefined;
+  /** Something that explains a wait, such as a warehouse that is starting. */
+  onNotice?: ((message: string) => void) | undefined;
+}
+
+export type Outcome =
+  | { ok: true }
+  | {
+      ok: false;
+      /** The platform's error class, such as `DELTA_METADATA_CHANGED`. */
+      exceptionType: string;
+      message: string;
+      /** The statement may have run: its answer was lost. The engine reads the table to find out. */
+      uncertain?: boolean;
+    };
+
+/** Moves bytes and holds no policy. Expected failures are values; a wrong setting or a bug throws. */
+export interface Backend {
+  /** Saved plans are bound to it. */
+  readonly target?: Target;
+  /** A table that cannot be read goes in `errors`, so that it is never taken for absent. */
+  read(request: ReadRequest, options: CallOptions): Promise<Snapshot>;
+  /** Runs the statement at most once. */
+  execute(statement: string, options: CallOptions): Promise<Outcome>;
+}
+
+/** A catalog that is only a snapshot. It runs no SQL: the engine projects plans onto it. */
+export interface EmbeddedCatalog {
+  readonly target: Target;
+  /** The whole catalog, covering `*`. */
+  snapshot(): Promise<Snapshot>;
+  /** Replaces the catalog with what `change` makes of it, or keeps it on `undefined`. Nobody writes in between. */
+  update(change: (current: Snapshot) => Snapshot | undefined): Promise<void>;
+}

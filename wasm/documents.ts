@@ -1,0 +1,180 @@
+// The documents that users write and store. Keys are snake_case, as in the files.
+
+export type Scope = "full" | "metadata" | "annotations" | "tags";
+
+/** A tag without a value is `""` or `null`. */
+export type Tags = Readonly<Record<string, string | boolean | number | null>>;
+
+export interface Identity {
+  /** `GENERATED ALWAYS` (the default) or `BY DEFAULT`. */
+  readonly always?: boolean;
+  /** A string holds a value beyond 2^53. */
+  readonly start?: number | string;
+  readonly step?: number | string;
+}
+
+export interface ColumnDeclaration {
+  readonly name: string;
+  /** Databricks SQL type syntax. Struct fields may carry `NOT NULL` and `COMMENT '…'`. */
+  readonly type: string;
+  readonly nullable?: boolean;
+  readonly comment?: string;
+  readonly tags?: Tags;
+  readonly renamed_from?: string;
+  /** A struct field's new path below this column (`city`, `element.sku`) to its former name. */
+  readonly renamed_fields?: Readonly<Record<string, string>>;
+  /** For these three, leaving the key out keeps what the table has, and `null` asserts absence. */
+  readonly identity?: Identity | null;
+  readonly default?: string | null;
+  readonly generated?: string | null;
+}
+
+export interface ForeignKeyDeclaration {
+  readonly columns: readonly string[];
+  readonly references: string;
+  readonly referenced_columns?: readonly string[];
+  readonly name?: string;
+  readonly rely?: boolean;
+}
+
+export interface TableDeclaration {
+  readonly catalog: string;
+  readonly schema: string;
+  readonly name: string;
+  readonly scope?: Scope;
+  readonly comment?: string;
+  readonly columns: readonly ColumnDeclaration[];
+  /** `null` asserts absence. */
+  readonly properties?: Readonly<Record<string, string | boolean | number | null>>;
+  readonly tags?: Tags;
+  readonly ignore_tags?: readonly string[];
+  readonly primary_key?: readonly string[];
+  readonly primary_key_name?: string;
+  readonly primary_key_rely?: boolean;
+  readonly foreign_keys?: readonly ForeignKeyDeclaration[];
+  readonly checks?: Readonly<Record<string, string>>;
+  readonly partitioned_by?: readonly string[];
+  readonly clustered_by?: readonly string[] | "auto";
+  readonly location?: string;
+  readonly renamed_from?: string;
+  readonly dropped_columns?: readonly string[];
+}
+
+export interface Declarations {
+  readonly tables: readonly TableDeclaration[];
+}
+
+export interface SnapshotColumn {
+  name: string;
+  type: string;
+  nullable?: boolean;
+  comment?: string;
+  tags?: Record<string, string>;
+  identity?: Identity;
+  default?: string;
+  generated?: string;
+  mask?: { function: string; using_columns?: string[] };
+}
+
+export interface SnapshotForeignKey {
+  name: string;
+  columns: string[];
+  references: string;
+  referenced_columns: string[];
+  rely?: boolean;
+}
+
+export interface SnapshotTable {
+  catalog: string;
+  schema: string;
+  name: string;
+  /** The catalog's own word: `MANAGED`, `EXTERNAL`, `STREAMING_TABLE`, `VIEW`, … */
+  type: string;
+  provider?: string;
+  comment?: string;
+  /** The table's default collation, when it is not `UTF8_BINARY`. */
+  collation?: string;
+  location?: string;
+  columns?: SnapshotColumn[];
+  properties?: Record<string, string>;
+  tags?: Record<string, string>;
+  partitioned_by?: string[];
+  clustered_by?: string[] | "auto";
+  checks?: Record<string, string>;
+  primary_key?: { name: string; columns: string[] };
+  primary_key_rely?: boolean;
+  foreign_keys?: SnapshotForeignKey[];
+  referenced_by?: { name: string; table: string }[];
+  row_filter?: { function: string; columns?: string[] };
+}
+
+export interface SnapshotError {
+  table: string;
+  exception_type: string;
+  message: string;
+}
+
+/** What a read of the catalog found, before any policy is applied to it. */
+export interface Snapshot {
+  snapshot_version: 1;
+  /** ISO 8601, UTC. */
+  taken_at?: string;
+  /** What was looked at: a table's name, `catalog.schema.*` or `*`. Covered and unlisted is absent. */
+  covers?: string[];
+  tables?: SnapshotTable[];
+  errors?: SnapshotError[];
+}
+
+/** Worst first. */
+export type HazardCode =
+  | "data-loss"
+  | "breaks-readers"
+  | "protocol-upgrade"
+  | "shorter-retention"
+  | "tag-removed"
+  | "key-dropped"
+  | "key-gap"
+  | "full-scan"
+  | "reclustering";
+
+/** The options that decide what a plan holds. */
+export interface PlanSettings {
+  /** Merge neighbouring actions into one statement. Default true. */
+  batch?: boolean;
+  allow?: readonly HazardCode[];
+  /** Hazards that fail a table unless allowed. `data-loss` always does. */
+  block?: readonly HazardCode[];
+  /** Globs over `catalog.schema.table`; one without a dot matches the table's own name. */
+  select?: readonly string[];
+  /** List the tables of the declared schemas that nobody declares. */
+  unmanaged?: boolean;
+  /** The snapshot was assumed from `base`: no catalog was read. */
+  offline?: boolean;
+}
+
+/** Which catalog a plan is for. Never holds a credential. */
+export interface Target {
+  /** `databricks`, `local`, `memory`, `snapshot`, `offline`, or a custom backend's own word. */
+  kind: string;
+  /** What tells two catalogs of one kind apart: a workspace's URL, or a file's path. */
+  address?: string;
+  warehouse?: string;
+  /** The target's name in the config file. */
+  name?: string;
+}
+
+/** A reviewed plan: everything needed to show it, to check it and to run exactly its statements. */
+export interface SavedPlan {
+  plan_version: 1;
+  engine_version: string;
+  created_at: string;
+  target: Target;
+  commit?: string;
+  declarations: Declarations;
+  /** The declarations at `--base`, which tell this change from earlier drift. */
+  base?: Declarations;
+  snapshot: Snapshot;
+  options: PlanSettings;
+  /** In run order. */
+  tables: { name: string; fingerprint: string; statements: string[] }[];
+}

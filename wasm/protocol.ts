@@ -1,0 +1,201 @@
+// Every request that the core answers. core/protocol/commands.cpp is the other side.
+import type {
+  Declarations,
+  PlanSettings,
+  SavedPlan,
+  Snapshot,
+  SnapshotError,
+  SnapshotTable,
+  TableDeclaration,
+} from "./documents.js";
+import type { RunReport } from "./report-document.js";
+
+/** Something wrong with an input. The host turns the path into a file and line. */
+export interface Problem {
+  /** The part of the request at fault: `declarations`, `base`, `snapshot`, `options`, `plan`, … */
+  document: string;
+  /** Keys and indexes below it, such as `["tables", 0, "columns", 2, "type"]`. */
+  path: (string | number)[];
+  message: string;
+}
+
+export interface PlanInput {
+  declarations: Declarations;
+  snapshot: Snapshot;
+  base?: Declarations | undefined;
+  options?: PlanSettings | undefined;
+}
+
+/** How far a table got. A table that was skipped because a parent failed has no outcome. */
+export interface TableOutcome {
+  table: string;
+  applied: number;
+  /**
+   * Belongs to statement number `applied`, or to the last one if all ran. The type
+   * `OUTCOME_UNKNOWN` says that the statement may have run.
+   */
+  failure?: { exception_type: string; message: string };
+  warnings?: string[];
+}
+
+/** Where a table stands, in a fresh read, against a plan made earlier. */
+export interface Standing {
+  table: string;
+  /**
+   * `unmoved`: as the plan found it, and the statements still follow. `in sync`: nothing is left to do.
+   * `partial`: exactly the first `applied` statements show. `moved`: anything else.
+   */
+  state: "unmoved" | "in sync" | "partial" | "moved" | "unreadable";
+  /** How many of the statements show in the table. Zero when `moved` or `unreadable`. */
+  applied: number;
+  total: number;
+  /** What differs from the table that the plan found, or why it cannot be read; a line each. */
+  moved: string[];
+  /** What a new plan would still change or refuse; a line each. */
+  remaining: string[];
+}
+
+/** Facts that cost a request of their own, by table name. */
+export interface Details {
+  /** Identity, generated and default expressions, from `SHOW CREATE TABLE`. */
+  expressions: string[];
+  /** `RELY` on keys. */
+  rely: string[];
+}
+
+export type LintLevel = "error" | "warning" | "off";
+
+/** `platform-limit` holds the declaration checks that a plan waives for a table that is already so. */
+export type LintRule =
+  | "table-comment"
+  | "column-comment"
+  | "primary-key"
+  | "naming-convention"
+  | "required-tag"
+  | "platform-limit";
+
+export interface LintSettings {
+  rules?: Partial<Record<LintRule, LintLevel>>;
+  /** For `naming-convention`. Default `snake_case`. Table names are stored in lower case, so it binds columns. */
+  naming?: "snake_case" | "camelCase" | "PascalCase" | "UPPER_SNAKE_CASE";
+  /** For `naming-convention`: globs, one of which a table's own name must match. */
+  table_names?: string[];
+  /** For `required-tag`: table tag keys. */
+  required_tags?: string[];
+}
+
+export interface LintConfig extends LintSettings {
+  /** Later entries win. `tables` holds globs as in `select`. */
+  overrides?: (LintSettings & { tables: string[] })[];
+}
+
+export interface LintFinding {
+  /** A declaration check that cannot be switched off is `declaration`. */
+  rule: LintRule | "declaration";
+  level: "error" | "warning";
+  table: string;
+  path: Problem["path"];
+  message: string;
+}
+
+/** One line of a table's side-by-side view. `null` means that the side does not have it. */
+export interface ComparedRow {
+  /** 0 for a column; a nested field, `element`, `key` or `value` is one deeper than its parent. */
+  depth: number;
+  before: { name: string; value: string; notes: string[] } | null;
+  after: { name: string; value: string; notes: string[] } | null;
+  status: "same" | "added" | "removed" | "changed";
+}
+
+export interface RenderOptions {
+  /** `summary` is SYNC REPORT; `diff` is DIFF; `text` is both, then PLANNED SQL. */
+  format: "summary" | "diff" | "text" | "sql" | "markdown";
+  color?: boolean;
+  /** Labelled lines, such as host and warehouse. `text` opens with them as TARGET. */
+  target?: [label: string, value: string][];
+  /** Markdown: where the review page is. */
+  page_url?: string;
+  /** Markdown: the most characters to write. Default 65,000. */
+  limit?: number;
+}
+
+export interface Commands {
+  /**
+   * Checks the declarations and says what a plan must read: the selected tables, their former names and
+   * their parents, and whole schemas under `unmanaged`.
+   */
+  reads: {
+    request: Omit<PlanInput, "snapshot">;
+    result: { tables: string[]; schemas: string[] };
+  };
+  /** Which details a plan needs. Without declarations: all that the tables might have. */
+  details: {
+    request: Omit<PlanInput, "declarations"> & { declarations?: Declarations | undefined };
+    result: Details;
+  };
+  /** The dry run's report, with both times set to `now`. */
+  plan: { request: PlanInput & { now: string }; result: RunReport };
+  /** The `tables` of a saved plan. */
+  seal: { request: PlanInput; result: SavedPlan["tables"] };
+  /**
+   * Plans a saved plan again from its own declarations and snapshot. `mismatches` has a line for each way
+   * in which its statements or fingerprints do not follow. A file of the wrong shape or version is a problem.
+   */
+  replay: { request: { plan: SavedPlan; now: string }; result: { report: RunReport; mismatches: string[] } };
+  /** For each table that the plan would change, or each of `tables`, where it stands in `fresh`. */
+  standing: { request: PlanInput & { fresh: Snapshot; tables?: string[] }; result: Standing[] };
+  /** Turns a dry run's report into a real run's: outcomes, blocked children, statuses and counts. */
+  conclude: { request: { report: RunReport; outcomes: TableOutcome[] }; result: RunReport };
+  /**
+   * The snapshot's tables that a run would change or create, as they would be afterwards, and the names
+   * that would be gone. Failed and blocked tables are left out. With `onto`, the plan is laid on that
+   * later snapshot, in which the tables that it changes must be `unmoved`.
+   */
+  project: {
+    request: PlanInput & { onto?: Snapshot };
+    result: { tables: SnapshotTable[]; removed: string[] };
+  };
+  /** The catalog as it would be if it held exactly these declarations. */
+  assume: { request: { base: Declarations }; result: Snapshot };
+  render: { request: RenderOptions & { report: RunReport }; result: string };
+  /** Observed beside declared, whether or not the plan is accepted. Empty sections are left out. */
+  compare: { request: PlanInput & { table: string }; result: { title: string; rows: ComparedRow[] }[] };
+  lint: { request: { declarations: Declarations; config?: LintConfig | undefined }; result: LintFinding[] };
+  /** Declarations that mirror the snapshot's tables, sorted by name, with keys in a tidy order. */
+  import: {
+    request: { snapshot: Snapshot; select?: string[] | undefined };
+    result: { tables: TableDeclaration[]; skipped: { table: string; reason: string; failed: boolean }[] };
+  };
+  /** Checks a snapshot and writes it in its usual form; with `select`, only the matching tables. */
+  tidy: { request: { snapshot: Snapshot; select?: string[] | undefined }; result: Snapshot };
+  /**
+   * Reads the cell of `DESCRIBE TABLE EXTENDED … AS JSON`, and that of `SHOW CREATE TABLE` if given.
+   * Tags and keys come from `information_schema`, so the host adds those.
+   */
+  describe: {
+    request: { table: string; description: string; create_statement?: string | undefined };
+    result: { table: SnapshotTable } | { error: SnapshotError };
+  };
+  /** SQL for the host's own queries. A name is dotted and gets backticks on each part. */
+  quote: {
+    request: { names?: string[]; literals?: string[] };
+    result: { names: string[]; literals: string[] };
+  };
+  /** The closest of `known` to a misspelt word, if one is close. */
+  suggest: { request: { word: string; known: readonly string[] }; result: string | null };
+  /** The keys and words that the core accepts, for keeping the JSON Schema and the docs true. */
+  vocabulary: {
+    request: Record<string, never>;
+    result: Record<
+      | "table_keys"
+      | "column_keys"
+      | "foreign_key_keys"
+      | "identity_keys"
+      | "scopes"
+      | "hazards"
+      | "rules"
+      | "lint_rules",
+      string[]
+    >;
+  };
+}

@@ -1,0 +1,97 @@
+import type { HazardCode } from "./documents.js";
+
+export type TableStatus =
+  "SUCCESS" | "DEFERRED" | "FOREIGN_KEY_FAILED" | "READ_FAILED" | "PLANNING_FAILED" | "EXECUTION_FAILED";
+
+export type ChangeState =
+  | "deferred"
+  | "not planned"
+  | "unchanged"
+  | "planned"
+  | "not applied"
+  | "partially applied"
+  | "applied"
+  | "outcome unknown";
+
+export interface Change {
+  kind:
+    | "columns"
+    | "keys"
+    | "clustering"
+    | "partitioning"
+    | "features"
+    | "properties"
+    | "tags"
+    | "comments"
+    | "checks"
+    | "table";
+  operation: "add" | "change" | "remove";
+  subject: string;
+  detail: string;
+  /** `detail` in parts, when it has several. */
+  phrases?: string[];
+  /** With base declarations: from this change, or drift that was already there. */
+  origin?: "change" | "drift";
+}
+
+export interface Hazard {
+  code: HazardCode;
+  subject: string;
+  message: string;
+}
+
+export type Failure = { message: string } & (
+  | { phase: "READ"; type: "ReadFailure"; exception_type: string; diagnostic: string }
+  | { phase: "PLANNING"; type: "ValidationFailure"; rule: string; subject: string; details: string[] }
+  | { phase: "FOREIGN_KEY"; type: "ForeignKeyFailure"; reason: string; columns: string[]; references: string }
+  | {
+      phase: "EXECUTION";
+      type: "ExecutionFailure";
+      exception_type: string;
+      diagnostic: string;
+      statement_index: number;
+      sql: string;
+    }
+);
+
+export interface TableReport {
+  name: string;
+  status: TableStatus;
+  state: ChangeState;
+  /** Whether the plan creates the table. */
+  creates: boolean;
+  has_changes: boolean;
+  has_failures: boolean;
+  changes: Change[];
+  rejected_changes: Change[];
+  planned_sql_statements: string[];
+  failures: Failure[];
+  /** Worst first. A rejected table lists those of its rejected changes. */
+  hazards: Hazard[];
+  warnings: string[];
+  /** The keys whose parents run first. The table runs only if none of those fails. */
+  depends_on: { columns: string[]; references: string }[];
+  execution: { applied: number; total: number } | null;
+}
+
+/** The JSON report, version 2. */
+export interface RunReport {
+  schema_version: 2;
+  started_at: string;
+  ended_at: string;
+  dry_run: boolean;
+  has_changes: boolean;
+  has_failures: boolean;
+  highest_hazard: HazardCode | null;
+  /** Each table is in the first of failed, deferred, changed and unchanged that fits. */
+  counts: { changed: number; unchanged: number; deferred: number; failed: number };
+  /** False when the base declarations stood in for the catalog. */
+  catalog_read: boolean;
+  snapshot_taken_at: string | null;
+  /** Tables of the declared schemas that nobody declares, when asked for. */
+  unmanaged: string[];
+  /** Tables that the base declares and this run does not. They are left as they are. */
+  no_longer_managed: string[];
+  /** In run order. */
+  tables: TableReport[];
+}
