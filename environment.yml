@@ -1,0 +1,14 @@
+# The C++ toolchain and the linters. `npm start` and `npm test` install it: see docs/development.md.
+name: delta-engine
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - emscripten=4.0.9
+  - cmake>=3.25
+  - ninja
+  - catch2=3.16
+  - fmt=12.2
+  - nlohmann_json=3.12
+  - clang-tools=21
+  - compiler-rt=21
