@@ -1,0 +1,98 @@
+import { cpSync, existsSync, mkdtempSync, renameSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { capture, findProgram, TaskError } from "./commands.mjs";
+import { ensureEnvironment, installedEnvironment } from "./conda.mjs";
+import { root } from "./paths.mjs";
+
+/**
+ * @typedef {object} Toolchain
+ * @property {NodeJS.ProcessEnv} env for build tools only: it may put another Node first on PATH
+ * @property {string[]} wasmOptions for CMake
+ * @property {string[]} nativeOptions for CMake
+ */
+
+const kEnvironmentFile = join(root, "environment.yml");
+const kEmscriptenMajor = 4;
+const kOldestBinaryen = 123;
+const kPackagedBinaryen = join(root, "node_modules", "binaryen");
+
+/**
+ * The pinned environment if it is installed, else Emscripten on PATH, else the pinned one, installed now.
+ * @returns {Promise<Toolchain>}
+ */
+export async function findToolchain() {
+  if (process.platform === "win32") {
+    throw new TaskError(
+      "Building needs Linux or macOS. On Windows, build in WSL; the packed tarball runs anywhere.",
+    );
+  }
+  const installed = installedEnvironment(kEnvironmentFile);
+  if (installed) return pinnedToolchain(installed);
+
+  const missing = missingFromPath();
+  if (missing.length === 0) return pathToolchain();
+
+  const prefix = await ensureEnvironment(kEnvironmentFile, "the C++ toolchain (about 3 GB)");
+  if (prefix) return pinnedToolchain(prefix);
+  throw new TaskError(
+    "Building the core needs micromamba, mamba or conda, and none is on PATH.\n" +
+      "Install one (https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html) " +
+      "and run this command again.\n" +
+      `Emscripten ${kEmscriptenMajor} with CMake works too; PATH lacks ${missing.join(" and ")}.`,
+  );
+}
+
+function missingFromPath() {
+  const missing = [];
+  const version = findProgram("emcc") && capture("emcc", ["-dumpversion"]).trim();
+  if (!version) missing.push("emcc");
+  else if (Number.parseInt(version, 10) < kEmscriptenMajor) missing.push(`an emcc newer than ${version}`);
+  if (!findProgram("cmake")) missing.push("cmake");
+  if (!findProgram("ninja") && !findProgram("make")) missing.push("ninja or make");
+  return missing;
+}
+
+/**
+ * @param {string} prefix
+ * @returns {Toolchain}
+ */
+function pinnedToolchain(prefix) {
+  // Settings meant for another Emscripten would mix two versions' files.
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(EM_|EMSDK|EMSCRIPTEN)/.test(name));
+  return {
+    env: {
+      ...Object.fromEntries(inherited),
+      PATH: [join(prefix, "bin"), process.env.PATH].join(delimiter),
+      // conda-forge pairs this Emscripten with a Binaryen that is too old to link at -O3.
+      EM_BINARYEN_ROOT: kPackagedBinaryen,
+    },
+    wasmOptions: [`-DDELTA_ENGINE_HEADERS=${portableHeaders(prefix)}`],
+    nativeOptions: [
+      `-DCMAKE_PREFIX_PATH=${prefix}`,
+      `-DCMAKE_CXX_COMPILER=${join(prefix, "bin", "clang++")}`,
+    ],
+  };
+}
+
+/** @returns {Toolchain} */
+function pathToolchain() {
+  const optimizer = join(capture("em-config", ["BINARYEN_ROOT"]).trim(), "bin", "wasm-opt");
+  const version = Number(/\d+/.exec(capture(optimizer, ["--version"]))?.[0]);
+  const binaryen = version >= kOldestBinaryen ? {} : { EM_BINARYEN_ROOT: kPackagedBinaryen };
+  return { env: { ...process.env, ...binaryen }, wasmOptions: [], nativeOptions: [] };
+}
+
+/**
+ * The environment's include/ also holds native headers, which would shadow Emscripten's.
+ * @param {string} prefix
+ */
+function portableHeaders(prefix) {
+  const folder = join(prefix, "portable-include");
+  if (existsSync(folder)) return folder;
+  const draft = mkdtempSync(`${folder}-`);
+  for (const library of ["nlohmann", "fmt"]) {
+    cpSync(join(prefix, "include", library), join(draft, library), { recursive: true });
+  }
+  renameSync(draft, folder);
+  return folder;
+}
