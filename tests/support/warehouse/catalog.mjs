@@ -1,0 +1,85 @@
+// The fake warehouse's state, and how it describes a table.
+import { runDdl } from "./ddl.mjs";
+import { runSelect } from "./information-schema.mjs";
+import { backticks, literal, SqlError, Tokens } from "./tokens.mjs";
+import { writeField } from "./types.mjs";
+
+const names = (parts, separator) => parts.map(backticks).join(separator);
+
+function writeKey({ type, columns, parent, parentColumns }) {
+  const target = parent ? ` REFERENCES ${names(parent.split("."), ".")} (${names(parentColumns, ", ")})` : "";
+  return `${type} (${names(columns, ", ")})${target}`;
+}
+
+function describe(table) {
+  const [catalog_name, schema_name, table_name] = table.name.split(".");
+  const unlessEmpty = (list, value = list) => (list.length > 0 ? value : undefined);
+  const keys = table.keys.map((key) => `(${key.name},${writeKey(key)})`);
+  return JSON.stringify({
+    table_name,
+    catalog_name,
+    schema_name,
+    namespace: [schema_name],
+    type: table.type,
+    provider: table.type === "VIEW" ? undefined : "delta",
+    comment: table.comment,
+    location: table.location ?? "",
+    columns: table.columns.map(({ tags, generation, ...column }) => column),
+    partition_columns: unlessEmpty(table.partitions),
+    clustering_columns: unlessEmpty(table.clustering),
+    table_properties: { "delta.minReaderVersion": "3", "delta.minWriterVersion": "7", ...table.properties },
+    table_constraints: unlessEmpty(keys, `[${keys.join(", ")}]`),
+    last_access: new Date().toISOString(),
+  });
+}
+
+function showCreate(table) {
+  const members = [
+    ...table.columns.map((column) => writeField(column)),
+    ...table.keys.map((key) => `CONSTRAINT ${backticks(key.name)} ${writeKey(key)}`),
+  ];
+  const comment = table.comment ? `\nCOMMENT ${literal(table.comment)}` : "";
+  return `CREATE TABLE ${table.name} (\n  ${members.join(",\n  ")})\nUSING delta${comment}\n`;
+}
+
+export class Catalog {
+  tables = new Map();
+  /** Tables on which the caller has no privilege: information_schema leaves them out. */
+  hidden = new Set();
+
+  constructor(schemas) {
+    this.schemas = new Set(schemas);
+  }
+
+  table(name) {
+    if (this.hidden.has(name)) throw new SqlError("INSUFFICIENT_PERMISSIONS", `No privilege on ${name}.`);
+    const table = this.tables.get(name);
+    if (!table) throw new SqlError("TABLE_OR_VIEW_NOT_FOUND", `${name} cannot be found. SQLSTATE: 42P01`);
+    return table;
+  }
+
+  /** `{ columns, rows }`, or nothing for DDL. Throws `SqlError`. */
+  run(text) {
+    const sql = new Tokens(text);
+    if (sql.take("SELECT 1")) return { columns: ["1"], rows: [["1"]] };
+    if (sql.take("SELECT")) return runSelect(this, sql);
+    if (sql.take("SHOW CREATE TABLE")) {
+      return { columns: ["createtab_stmt"], rows: [[showCreate(this.table(sql.qualifiedName()))]] };
+    }
+    if (!sql.take("DESCRIBE TABLE EXTENDED")) return runDdl(this, sql);
+    const table = this.table(sql.qualifiedName());
+    sql.expect("AS JSON");
+    return { columns: ["json_metadata"], rows: [[describe(table)]] };
+  }
+
+  /** The answer of Unity Catalog's REST API for one table. */
+  tableInfo(name) {
+    if (this.hidden.has(name)) return [403, { error_code: "PERMISSION_DENIED", message: "No privilege." }];
+    const table = this.tables.get(name);
+    if (!table) return [404, { error_code: "TABLE_DOES_NOT_EXIST", message: "No such table." }];
+    const table_constraints = table.keys.map(({ type, name, columns, rely }) => ({
+      [`${type.toLowerCase().replace(" ", "_")}_constraint`]: { name, child_columns: columns, rely },
+    }));
+    return [200, { full_name: name, table_constraints }];
+  }
+}

@@ -1,0 +1,228 @@
+// The fake warehouse's DDL. It refuses what a repeated or misordered statement would trip over.
+import { SqlError } from "./tokens.mjs";
+import { readField, readType } from "./types.mjs";
+
+const same = (a, b) => a.toLowerCase() === b.toLowerCase();
+const schemaOf = (name) => name.slice(0, name.lastIndexOf("."));
+
+function readPairs(sql) {
+  return Object.fromEntries(sql.list(() => [sql.string(), sql.take("=") ? sql.string() : null]));
+}
+
+function removeKeys(sql, from) {
+  sql.take("IF EXISTS");
+  for (const key of sql.list(() => sql.string())) delete from[key];
+}
+
+/** The fields among which the last step of `path` lives. */
+function siblings(table, path) {
+  let type = { fields: table.columns };
+  for (const step of path.slice(0, -1)) {
+    type = type?.fields ? type.fields.find(({ name }) => same(name, step))?.type : type?.[`${step}_type`];
+  }
+  if (!type) throw new SqlError("FIELD_NOT_FOUND", `No field ${path.join(".")}.`);
+  return type.fields ?? [];
+}
+
+function findField(table, path) {
+  const field = siblings(table, path).find(({ name }) => same(name, path.at(-1)));
+  if (!field) throw new SqlError("UNRESOLVED_COLUMN", `No column ${path.join(".")} in ${table.name}.`);
+  return field;
+}
+
+function needMapping(table, errorClass) {
+  if (!["name", "id"].includes(table.properties["delta.columnMapping.mode"])) {
+    throw new SqlError(errorClass, "Column mapping is off.");
+  }
+}
+
+function addConstraint(catalog, table, sql) {
+  const given = sql.take("CONSTRAINT") ? sql.name().toLowerCase() : undefined;
+  if (sql.take("CHECK")) {
+    table.properties[`delta.constraints.${given}`] = sql.bracketed();
+    return;
+  }
+  const type = ["PRIMARY KEY", "FOREIGN KEY", "UNIQUE"].find((phrase) => sql.take(phrase)) ?? sql.fail();
+  const key = { type, columns: sql.list() };
+  const own = table.name.split(".")[2];
+  if (sql.take("REFERENCES")) {
+    key.parent = sql.qualifiedName();
+    const parent = key.parent === table.name ? table : catalog.table(key.parent);
+    key.parentColumns = sql.sees("(")
+      ? sql.list()
+      : parent.keys.find((k) => k.type === "PRIMARY KEY")?.columns;
+    const sorted = (names = []) => names.toSorted().join();
+    key.parentKey = parent.keys.find(
+      (k) => !k.parent && sorted(k.columns) === sorted(key.parentColumns),
+    )?.name;
+    if (!key.parentKey) throw new SqlError("INVALID_PARAMETER_VALUE", `${key.parent} has no such key.`);
+  }
+  key.name = given ?? (key.parent ? `${own}_${key.parent.split(".")[2]}_fk` : `${own}_pk`);
+  key.rely = sql.take("RELY");
+  const neighbours = [table, ...catalog.tables.values()].filter(
+    (t) => schemaOf(t.name) === schemaOf(table.name),
+  );
+  if (neighbours.some(({ keys }) => keys.some(({ name }) => name === key.name))) {
+    throw new SqlError("CONSTRAINT_ALREADY_EXISTS_IN_SCHEMA", `${key.name} exists.`);
+  }
+  for (const name of key.columns) {
+    const column = table.columns.find((c) => c.name === name);
+    if (!column) throw new SqlError("UNRESOLVED_COLUMN", `No column ${name} in exactly this case.`);
+    if (type === "PRIMARY KEY") column.nullable = false;
+  }
+  table.keys.push(key);
+}
+
+function dropKey(catalog, table, matches) {
+  const key = table.keys.find(matches);
+  const refers = ({ parent, parentKey }) => parent === table.name && parentKey === key.name;
+  if (key && [...catalog.tables.values()].some(({ keys }) => keys.some(refers))) {
+    throw new SqlError("INVALID_PARAMETER_VALUE", `${key.name} has child constraints.`);
+  }
+  table.keys = table.keys.filter((other) => other !== key);
+}
+
+function cluster(table, sql) {
+  delete table.properties.clusterByAuto;
+  if (sql.take("AUTO")) table.properties.clusterByAuto = "true";
+  else table.clustering = sql.take("NONE") ? [] : sql.list(() => sql.path().join("."));
+}
+
+function addColumn(table, sql) {
+  const path = sql.path();
+  const fields = siblings(table, path);
+  const field = readField(sql, path.at(-1));
+  if (fields.some(({ name }) => same(name, field.name))) {
+    throw new SqlError("FIELD_ALREADY_EXISTS", `${path.join(".")} exists.`);
+  }
+  let at = sql.take("FIRST") ? 0 : fields.length;
+  if (sql.take("AFTER")) at = fields.indexOf(findField(table, path.with(-1, sql.name()))) + 1;
+  fields.splice(at, 0, field);
+}
+
+function alterColumn(table, sql) {
+  const field = findField(table, sql.path());
+  if (sql.take("COMMENT")) field.comment = sql.string();
+  else if (sql.take("TYPE")) field.type = readType(sql);
+  else if (sql.take("SET NOT NULL")) field.nullable = false;
+  else if (sql.take("DROP NOT NULL")) field.nullable = true;
+  else if (sql.take("SET DEFAULT")) field.default = sql.expression();
+  else if (sql.take("DROP DEFAULT")) delete field.default;
+  else if (sql.take("SET TAGS")) field.tags = { ...field.tags, ...readPairs(sql) };
+  else if (sql.take("UNSET TAGS")) removeKeys(sql, field.tags ?? {});
+  else sql.fail();
+}
+
+function dropColumn(table, sql) {
+  needMapping(table, "DELTA_UNSUPPORTED_DROP_COLUMN");
+  const path = sql.path();
+  const fields = siblings(table, path);
+  fields.splice(fields.indexOf(findField(table, path)), 1);
+}
+
+function renameColumn(table, sql) {
+  needMapping(table, "DELTA_UNSUPPORTED_RENAME_COLUMN");
+  const field = findField(table, sql.path());
+  const former = field.name;
+  sql.expect("TO");
+  field.name = sql.name();
+  if (!table.columns.includes(field)) return;
+  table.keys = table.keys.filter(({ columns }) => !columns.includes(former));
+  for (const layout of ["clustering", "partitions"]) {
+    table[layout] = table[layout].map((name) => (name === former ? field.name : name));
+  }
+}
+
+function alter(catalog, table, sql) {
+  if (sql.take("ADD COLUMNS") || sql.take("ADD COLUMN")) {
+    if (sql.sees("(")) sql.list(() => addColumn(table, sql));
+    else addColumn(table, sql);
+  } else if (sql.take("DROP COLUMNS") || sql.take("DROP COLUMN")) {
+    if (sql.sees("(")) sql.list(() => dropColumn(table, sql));
+    else dropColumn(table, sql);
+  } else if (sql.take("DROP PRIMARY KEY")) {
+    sql.take("IF EXISTS");
+    dropKey(catalog, table, ({ type }) => type === "PRIMARY KEY");
+  } else if (sql.take("DROP CONSTRAINT")) {
+    sql.take("IF EXISTS");
+    const name = sql.name();
+    delete table.properties[`delta.constraints.${name.toLowerCase()}`];
+    dropKey(catalog, table, (key) => key.name === name);
+  } else if (sql.take("ADD")) addConstraint(catalog, table, sql);
+  else if (sql.take("ALTER COLUMN")) sql.separated(() => alterColumn(table, sql));
+  else if (sql.take("RENAME COLUMN")) renameColumn(table, sql);
+  else if (sql.take("RENAME TO")) table.name = sql.qualifiedName();
+  else if (sql.take("SET TBLPROPERTIES")) Object.assign(table.properties, readPairs(sql));
+  else if (sql.take("UNSET TBLPROPERTIES")) removeKeys(sql, table.properties);
+  else if (sql.take("SET TAGS")) Object.assign(table.tags, readPairs(sql));
+  else if (sql.take("UNSET TAGS")) removeKeys(sql, table.tags);
+  else if (sql.take("CLUSTER BY")) cluster(table, sql);
+  else sql.fail();
+}
+
+function create(catalog, sql) {
+  const kinds = {
+    TABLE: "MANAGED",
+    "EXTERNAL TABLE": "EXTERNAL",
+    "STREAMING TABLE": "STREAMING_TABLE",
+    VIEW: "VIEW",
+    "MATERIALIZED VIEW": "MATERIALIZED_VIEW",
+  };
+  const type = kinds[Object.keys(kinds).find((phrase) => sql.take(phrase)) ?? sql.fail()];
+  const name = sql.qualifiedName();
+  if (!catalog.schemas.has(schemaOf(name))) throw new SqlError("SCHEMA_NOT_FOUND", schemaOf(name));
+  if (catalog.tables.has(name)) throw new SqlError("TABLE_OR_VIEW_ALREADY_EXISTS", name);
+  const table = {
+    name,
+    type,
+    columns: [],
+    keys: [],
+    properties: {},
+    tags: {},
+    partitions: [],
+    clustering: [],
+  };
+  sql.list(() => {
+    const isKey = ["CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY"].some((phrase) => sql.sees(phrase));
+    if (isKey) addConstraint(catalog, table, sql);
+    else table.columns.push(readField(sql));
+  });
+  while (sql.next !== undefined) {
+    if (sql.take("COMMENT")) table.comment = sql.string();
+    else if (sql.take("TBLPROPERTIES")) Object.assign(table.properties, readPairs(sql));
+    else if (sql.take("PARTITIONED BY")) table.partitions = sql.list();
+    else if (sql.take("CLUSTER BY")) cluster(table, sql);
+    else if (sql.take("LOCATION")) Object.assign(table, { type: "EXTERNAL", location: sql.string() });
+    else sql.expect("USING DELTA");
+  }
+  const types = JSON.stringify(table.columns.map((column) => column.type));
+  if (types.includes('"timestamp_ntz"')) table.properties["delta.feature.timestampNtz"] = "supported";
+  if (types.includes('"variant"')) table.properties["delta.feature.variantType"] = "supported";
+  if (table.columns.some(({ generation }) => generation)) {
+    const identity = table.columns.some(({ generation }) => generation?.includes("AS IDENTITY"));
+    table.properties[`delta.feature.${identity ? "identityColumns" : "generatedColumns"}`] = "supported";
+  }
+  catalog.tables.set(name, table);
+}
+
+/** Runs one statement, wholly or not at all. */
+export function runDdl(catalog, sql) {
+  if (sql.take("CREATE SCHEMA")) return void catalog.schemas.add(sql.qualifiedName());
+  if (sql.take("CREATE")) return create(catalog, sql);
+  if (sql.take("DROP TABLE")) return void catalog.tables.delete(sql.qualifiedName());
+  const verbs = ["COMMENT ON TABLE", "ALTER TABLE", "ALTER STREAMING TABLE"];
+  const verb = verbs.find((phrase) => sql.take(phrase)) ?? sql.fail();
+  const name = sql.qualifiedName();
+  const table = structuredClone(catalog.table(name));
+  if (verb === "COMMENT ON TABLE") {
+    sql.expect("IS");
+    table.comment = sql.take("NULL") ? "" : sql.string();
+  } else alter(catalog, table, sql);
+  sql.end();
+  catalog.tables.delete(name);
+  catalog.tables.set(table.name, table);
+  if (table.name === name) return;
+  for (const key of [...catalog.tables.values()].flatMap(({ keys }) => keys)) {
+    if (key.parent === name) key.parent = table.name;
+  }
+}

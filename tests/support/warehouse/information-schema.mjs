@@ -1,0 +1,122 @@
+// SELECT over information_schema: joins on equalities, filters on literals, and ORDER BY.
+import { SqlError } from "./tokens.mjs";
+
+const named = (prefix, name) => {
+  const [catalog, schema, own] = name.split(".");
+  return { [`${prefix}_catalog`]: catalog, [`${prefix}_schema`]: schema, [`${prefix}_name`]: own };
+};
+const constraint = (prefix, table, key) => ({ ...named(prefix, table), [`${prefix}_name`]: key });
+
+function tagRows(table, tags = {}, more = {}) {
+  const [catalog_name, schema_name, table_name] = table.name.split(".");
+  return Object.entries(tags).map(([tag_name, tag_value]) => ({
+    catalog_name,
+    schema_name,
+    table_name,
+    tag_name,
+    tag_value,
+    ...more,
+  }));
+}
+
+const keyRow = (table, key) => ({
+  ...constraint("constraint", table.name, key.name),
+  ...named("table", table.name),
+});
+
+/** Each view's rows for one table. */
+const VIEWS = {
+  tables: (table) => [{ ...named("table", table.name), table_type: table.type }],
+  table_tags: (table) => tagRows(table, table.tags),
+  column_tags: (table) => table.columns.flatMap((c) => tagRows(table, c.tags, { column_name: c.name })),
+  table_constraints: (table) =>
+    table.keys.map((key) => ({ ...keyRow(table, key), constraint_type: key.type })),
+  key_column_usage: (table, catalog) =>
+    table.keys.flatMap((key) => {
+      const parentKey = catalog.tables.get(key.parent)?.keys.find(({ name }) => name === key.parentKey);
+      return key.columns.map((column_name, index) => ({
+        ...keyRow(table, key),
+        column_name,
+        ordinal_position: index + 1,
+        position_in_unique_constraint: parentKey
+          ? parentKey.columns.indexOf(key.parentColumns[index]) + 1
+          : null,
+      }));
+    }),
+  referential_constraints: (table) =>
+    table.keys
+      .filter(({ parent }) => parent)
+      .map((key) => ({
+        ...constraint("constraint", table.name, key.name),
+        ...constraint("unique_constraint", key.parent, key.parentKey),
+      })),
+};
+
+function viewRows(catalog, [name, schema, view]) {
+  const schemas = [...catalog.schemas].filter((each) => each.startsWith(`${name}.`));
+  if (schemas.length === 0 || schema !== "information_schema" || !(view in VIEWS || view === "schemata")) {
+    throw new SqlError("TABLE_OR_VIEW_NOT_FOUND", `${name}.${schema}.${view} cannot be found.`);
+  }
+  if (view === "schemata") {
+    const names = [...schemas.map((each) => each.split(".")[1]), "information_schema"];
+    return names.map((schema_name) => ({ catalog_name: name, schema_name }));
+  }
+  // Backwards, so that a reader that leans on the order of rows shows itself.
+  return [...catalog.tables.values()]
+    .filter((table) => table.name.startsWith(`${name}.`) && !catalog.hidden.has(table.name))
+    .flatMap((table) => VIEWS[view](table, catalog))
+    .reverse();
+}
+
+export function runSelect(catalog, sql) {
+  const reference = () => {
+    const path = sql.path();
+    return { alias: path.length > 1 ? path[0] : "", column: path.at(-1) };
+  };
+  const selected = sql.separated(() => {
+    const from = reference();
+    return { ...from, name: sql.take("AS") ? sql.name() : from.column };
+  });
+  const sources = [];
+  const conditions = [];
+  const readConditions = () => {
+    do {
+      const left = reference();
+      sql.expect("=");
+      conditions.push([left, sql.next?.startsWith("'") ? { text: sql.string() } : reference()]);
+    } while (sql.take("AND"));
+  };
+  while (sql.take(sources.length === 0 ? "FROM" : "JOIN")) {
+    sources.push({ rows: viewRows(catalog, sql.path()), alias: sql.take("AS") ? sql.name() : "" });
+    if (sql.take("ON")) readConditions();
+  }
+  if (sql.take("WHERE")) readConditions();
+  const order = sql.take("ORDER BY") ? sql.separated(reference) : [];
+  sql.end();
+
+  const value = (row, { text, alias, column }) => {
+    if (text !== undefined) return text;
+    if (!(column in row[alias])) throw new SqlError("UNRESOLVED_COLUMN", column);
+    return row[alias][column];
+  };
+  const holds = (row) =>
+    conditions.every(
+      (sides) =>
+        sides.some(({ alias }) => alias !== undefined && !(alias in row)) ||
+        value(row, sides[0]) === value(row, sides[1]),
+    );
+  // The narrowest source goes first, which keeps the joins small.
+  const narrowed = sources
+    .map(({ rows, alias }) => rows.map((row) => ({ [alias]: row })).filter(holds))
+    .sort((a, b) => a.length - b.length);
+  const rows = narrowed.reduce((left, right) =>
+    left.flatMap((a) => right.map((b) => ({ ...a, ...b })).filter(holds)),
+  );
+  for (const by of order.toReversed()) {
+    rows.sort((a, b) => String(value(a, by)).localeCompare(String(value(b, by)), "en", { numeric: true }));
+  }
+  return {
+    columns: selected.map(({ name }) => name),
+    rows: rows.map((row) => selected.map((column) => value(row, column)?.toString() ?? null)),
+  };
+}
