@@ -1,0 +1,54 @@
+import type { Core } from "../../wasm/core.js";
+import type { Snapshot } from "../../wasm/documents.js";
+import type { EmbeddedCatalog, ReadRequest } from "./backend.js";
+import type { RunControl } from "./options.js";
+import { withProjection } from "./projection.js";
+import { CANCELLED, type Planned, type Ran, type Runner, willRun } from "./runner.js";
+import { excerpt } from "./snapshots.js";
+
+/** Changes a catalog by projecting the plan onto its snapshot, all at once. */
+export class EmbeddedRunner implements Runner {
+  constructor(
+    private readonly core: Core,
+    private readonly catalog: EmbeddedCatalog,
+    private readonly control: RunControl,
+  ) {}
+
+  async read(request: ReadRequest): Promise<Snapshot> {
+    return this.#excerpt(await this.catalog.snapshot(), request);
+  }
+
+  async change(request: ReadRequest, decide: (found: Snapshot) => Planned): Promise<Ran> {
+    let ran: Ran | undefined;
+    await this.catalog.update((current) => {
+      const { input, report } = decide(this.#excerpt(current, request));
+      const cancelled = this.control.cancelled();
+      const outcomes = report.tables
+        .filter(willRun)
+        .map(({ name, planned_sql_statements }) =>
+          cancelled
+            ? { table: name, applied: 0, failure: CANCELLED }
+            : { table: name, applied: planned_sql_statements.length },
+        );
+      ran = { report, outcomes };
+      if (cancelled || outcomes.length === 0) return undefined;
+      return withProjection(
+        current,
+        this.core.call("project", { ...input, onto: current }),
+        input.declarations,
+      );
+    });
+    if (!ran) throw new TypeError("The catalog's update() never called the function that it was given.");
+    const total = ran.outcomes.reduce((sum, { applied }) => sum + applied, 0);
+    if (total > 0) this.control.progress({ phase: "apply", done: total, total });
+    return ran;
+  }
+
+  #excerpt(whole: Snapshot, request: ReadRequest): Snapshot {
+    // Checked whole, so that a problem's path is the one in the catalog and not in the excerpt.
+    const found = excerpt(this.core.call("tidy", { snapshot: whole }), request);
+    const total = Math.max(request.tables.length, found.tables?.length ?? 0);
+    this.control.progress({ phase: "read", done: total, total });
+    return found;
+  }
+}

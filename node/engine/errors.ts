@@ -1,0 +1,64 @@
+import type { Standing } from "../../wasm/protocol.js";
+import type { Report } from "../../wasm/report.js";
+
+const MOST_LINES = 20;
+
+/** Names and backend messages can hold control characters, and an error's message reaches terminals. */
+function listing(lines: readonly string[]): string {
+  const shown = lines.slice(0, MOST_LINES);
+  if (lines.length > shown.length) shown.push(`… and ${lines.length - shown.length} more`);
+  return shown.map((line) => `\n  ${line.replace(/\p{Cc}/gu, " ")}`).join("");
+}
+
+export function failureLines(report: Report): string[] {
+  return report.tables.flatMap(({ name, failures }) => failures.map(({ message }) => `${name}: ${message}`));
+}
+
+/** A real run in which a table failed. The others may have been applied: see `report`. */
+export class SyncFailedError extends Error {
+  override name = "SyncFailedError";
+  declare readonly report: Report;
+
+  constructor(report: Report) {
+    const failed = report.tables.filter((table) => table.has_failures).length;
+    const total = report.tables.length;
+    super(
+      `${failed} of ${total} ${total === 1 ? "table" : "tables"} failed:${listing(failureLines(report))}`,
+    );
+    // Not enumerable, or logging the error would print every table.
+    Object.defineProperty(this, "report", { value: report });
+  }
+}
+
+const REFUSALS = {
+  mismatch: [
+    "Its statements do not follow from its declarations and snapshot: the file was edited, or another version made it.",
+    "Plan again and review the new plan.",
+  ],
+  target: [
+    "It was made for another target.",
+    "Apply it to the target that it was made for, or plan again here.",
+  ],
+  failures: ["It holds failures.", "Mend them and plan again."],
+  unreadable: ["A table that it changes cannot be read.", "Apply it again once the table can be read."],
+  moved: ["A table that it changes has moved since it was made.", "Plan again and review the new plan."],
+  partial: ["It is partly applied already.", "Plan again to get a plan for what is left."],
+} as const;
+
+/** A saved plan was refused. None of its statements ran. */
+export class PlanRefusedError extends Error {
+  override name = "PlanRefusedError";
+  readonly reason: keyof typeof REFUSALS;
+  /** The message's particulars in full, a line each. */
+  readonly details: readonly string[];
+  /** Where each table that the plan changes stands, if the catalog was read. */
+  readonly tables: readonly Standing[];
+
+  constructor(reason: keyof typeof REFUSALS, details: readonly string[], tables: readonly Standing[] = []) {
+    const [what, next] = REFUSALS[reason];
+    super(`The plan was refused and nothing was run. ${what}${listing(details)}\n${next}`);
+    this.reason = reason;
+    this.details = details;
+    this.tables = tables;
+  }
+}

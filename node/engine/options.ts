@@ -1,0 +1,86 @@
+import { type OptionTable, ofType } from "../../wasm/options.js";
+import { PLAN_OPTIONS, type PlanOptions } from "../../wasm/plan.js";
+import type { CallOptions } from "./backend.js";
+
+export interface Progress {
+  phase: "read" | "apply" | "verify";
+  /** Statements while applying, otherwise tables. */
+  done: number;
+  total: number;
+}
+
+export interface RunOptions {
+  /** Cancels what is in flight and starts nothing new. The run still gives its report. */
+  signal?: AbortSignal | undefined;
+  /** The most statements to have in flight. Default 10. */
+  concurrency?: number | undefined;
+  onProgress?: ((progress: Progress) => void) | undefined;
+  /** Gets a line for each thing worth logging: a deferred table, a warehouse that is starting. */
+  onNotice?: ((message: string) => void) | undefined;
+}
+
+export interface ApplyOptions extends RunOptions {
+  /** Do everything but change the catalog. */
+  dryRun?: boolean | undefined;
+}
+
+export interface SyncOptions extends ApplyOptions, PlanOptions {
+  /** Recorded in a saved plan. */
+  commit?: string | undefined;
+}
+
+export const RUN_OPTIONS: OptionTable<RunOptions> = {
+  signal: { wanted: "an AbortSignal", fits: (value) => typeof Object(value).aborted === "boolean" },
+  concurrency: {
+    wanted: "a whole number, at least 1",
+    fits: (value) => Number.isInteger(value) && Number(value) >= 1,
+  },
+  onProgress: ofType("function"),
+  onNotice: ofType("function"),
+};
+
+export const APPLY_OPTIONS: OptionTable<ApplyOptions> = { ...RUN_OPTIONS, dryRun: ofType("boolean") };
+
+export const SYNC_OPTIONS: OptionTable<SyncOptions> = {
+  ...PLAN_OPTIONS,
+  ...APPLY_OPTIONS,
+  commit: ofType("string"),
+};
+
+/** A broken progress bar must not stop a table halfway through its statements. */
+function harmless<Value>(listener: ((value: Value) => unknown) | undefined): (value: Value) => void {
+  return (value) => {
+    try {
+      Promise.resolve(listener?.(value)).catch(() => {});
+    } catch {}
+  };
+}
+
+/** A run's options with their defaults filled in. */
+export class RunControl {
+  readonly concurrency: number;
+  readonly progress: (progress: Progress) => void;
+  readonly notice: (message: string) => void;
+  readonly #signal: AbortSignal | undefined;
+
+  constructor({ signal, concurrency = 10, onProgress, onNotice }: RunOptions) {
+    this.#signal = signal;
+    this.concurrency = concurrency;
+    this.progress = harmless(onProgress);
+    this.notice = harmless(onNotice);
+  }
+
+  cancelled(): boolean {
+    return this.#signal?.aborted ?? false;
+  }
+
+  /** For a backend. With a phase, its progress is passed on under that name. */
+  callOptions(phase?: Progress["phase"]): CallOptions {
+    return {
+      signal: this.#signal,
+      concurrency: this.concurrency,
+      onNotice: this.notice,
+      onProgress: phase && ((done, total) => this.progress({ phase, done, total })),
+    };
+  }
+}

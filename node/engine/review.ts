@@ -1,0 +1,72 @@
+// The checks that stand between a saved plan and its statements.
+import type { Core } from "../../wasm/core.js";
+import type { SavedPlan, Snapshot, Target } from "../../wasm/documents.js";
+import type { Standing } from "../../wasm/protocol.js";
+import { replayPlan, savedInput } from "../../wasm/saved-plan.js";
+import type { ReadRequest } from "./backend.js";
+import { failureLines, PlanRefusedError } from "./errors.js";
+import { secondRead, standings } from "./reads.js";
+import { type Planned, willRun } from "./runner.js";
+import { overlay } from "./snapshots.js";
+
+/**
+ * Refuses a plan that is unfit in itself. Otherwise says what to read, and gives a `decide` that turns
+ * what was found into the reviewed plan, an empty plan if that is applied already, or a refusal.
+ */
+export function review(core: Core, saved: SavedPlan, target: Target) {
+  const { report, mismatches } = replayPlan(core, saved);
+  if (mismatches.length > 0) throw new PlanRefusedError("mismatch", mismatches);
+  const input = savedInput(saved);
+  const madeFor = input.options?.offline ? { kind: "offline" } : saved.target;
+  if (!sameTarget(madeFor, target)) {
+    throw new PlanRefusedError("target", [`made for: ${describe(madeFor)}`, `this is:  ${describe(target)}`]);
+  }
+  if (report.hasFailures) throw new PlanRefusedError("failures", failureLines(report));
+
+  const names = report.tables.filter(willRun).map((table) => table.name);
+  const request: ReadRequest = secondRead(core, input, names);
+  const decide = (found: Snapshot): Planned => {
+    const tables = names.length === 0 ? [] : standings(core, input, names, { request, found });
+    if (tables.every(({ state }) => state === "unmoved")) return { input, report: report.toJSON() };
+    if (tables.some(({ state }) => state !== "in sync")) throw refusal(tables);
+    const now = { ...input, snapshot: overlay(input.snapshot, found, names) };
+    return { input: now, report: core.call("plan", { ...now, now: report.toJSON().started_at }) };
+  };
+  return { request, decide };
+}
+
+/** Any warehouse of a workspace sees the same tables, so it does not count. */
+function sameTarget(madeFor: Target, here: Target): boolean {
+  const namesClash = madeFor.name !== undefined && here.name !== undefined && madeFor.name !== here.name;
+  return madeFor.kind === here.kind && (madeFor.address ?? "") === (here.address ?? "") && !namesClash;
+}
+
+function describe({ kind, address, name }: Target): string {
+  if (kind === "offline") return "no catalog (an offline plan is only a preview)";
+  return [kind, address, name && `(target ${name})`].filter(Boolean).join(" ");
+}
+
+function refusal(tables: Standing[]): PlanRefusedError {
+  const reason = (["moved", "unreadable"] as const).find((bad) => tables.some(({ state }) => state === bad));
+  // The message shows only its first lines, so the cause goes first.
+  const order: Standing["state"][] = ["moved", "unreadable", "partial", "in sync", "unmoved"];
+  const lines = order.flatMap((state) =>
+    tables.filter((table) => table.state === state).flatMap(standingLines),
+  );
+  return new PlanRefusedError(reason ?? "partial", lines, tables);
+}
+
+function standingLines({ table, state, applied, total, moved }: Standing): string[] {
+  switch (state) {
+    case "moved":
+      return [`${table} has moved:`, ...moved.map((line) => `  ${line}`)];
+    case "unreadable":
+      return [`${table} cannot be read: ${moved.join("; ")}`];
+    case "partial":
+      return [`${table}: partially applied, ${applied} of ${total} statements`];
+    case "in sync":
+      return [`${table}: applied, nothing left to do`];
+    case "unmoved":
+      return [`${table}: not applied`];
+  }
+}

@@ -1,0 +1,65 @@
+import { loadCore } from "./core.js";
+import type { Declarations, PlanSettings, Snapshot, TableDeclaration } from "./documents.js";
+import { checkOptions, type OptionTable, ofType } from "./options.js";
+import type { PlanInput } from "./protocol.js";
+import { Report } from "./report.js";
+import type { RunReport } from "./report-document.js";
+
+/** A `{ tables }` document, or its list of tables, plain or from `deltaTable`. */
+export type Tables = Declarations | readonly TableDeclaration[];
+
+export interface PlanOptions extends PlanSettings {
+  /** The declarations before this change. With them, each change says whether it is earlier drift. */
+  base?: Tables | undefined;
+  /** Gets a line for each thing worth logging, such as a deferred table. */
+  onNotice?: ((message: string) => void) | undefined;
+}
+
+export const PLAN_OPTIONS: OptionTable<PlanOptions> = {
+  batch: "checked by the core",
+  allow: "checked by the core",
+  block: "checked by the core",
+  select: "checked by the core",
+  unmanaged: "checked by the core",
+  offline: "checked by the core",
+  base: "checked by the core",
+  onNotice: ofType("function"),
+};
+
+export function asDeclarations(tables: Tables): Declarations {
+  return Array.isArray(tables) ? { tables } : (tables as Declarations);
+}
+
+/** What the core needs for a plan, but for the snapshot. */
+export function planRequest(tables: Tables, options: PlanOptions): Omit<PlanInput, "snapshot"> {
+  const { base, batch, allow, block, select, unmanaged, offline } = options;
+  const settings = Object.entries({ batch, allow, block, select, unmanaged, offline });
+  return {
+    declarations: asDeclarations(tables),
+    base: base === undefined ? undefined : asDeclarations(base),
+    options: Object.fromEntries(settings.filter(([, value]) => value !== undefined)),
+  };
+}
+
+/** A misspelt name looks just like a table that does not exist yet, so each one is logged. */
+export function announceDeferred(report: RunReport, onNotice: PlanOptions["onNotice"]): void {
+  if (!onNotice) return;
+  for (const table of report.tables) {
+    if (table.status === "DEFERRED") onNotice(`${table.name}: ${table.warnings.join(" ")}`);
+  }
+}
+
+/** Plans against a snapshot, without any I/O. Invalid declarations reject with a `DeclarationError`. */
+export async function plan(
+  declarations: Tables,
+  snapshot: Snapshot,
+  options: PlanOptions = {},
+): Promise<Report> {
+  const core = await loadCore();
+  checkOptions(core, options, PLAN_OPTIONS);
+  const now = new Date().toISOString();
+  const report = core.call("plan", { ...planRequest(declarations, options), snapshot, now });
+  report.ended_at = new Date().toISOString();
+  announceDeferred(report, options.onNotice);
+  return new Report(core, report);
+}
