@@ -4,11 +4,12 @@ import type { SavedPlan, Target } from "./documents.js";
 import type { PlanInput } from "./protocol.js";
 import { Report } from "./report.js";
 
-export function savePlan(
-  core: Core,
-  input: PlanInput,
-  { target, commit }: { target: Target; commit?: string | undefined },
-): SavedPlan {
+export interface Provenance {
+  target: Target;
+  commit?: string | undefined;
+}
+
+export function savePlan(core: Core, input: PlanInput, { target, commit }: Provenance): SavedPlan {
   // Only the known keys, so that nothing else that a backend keeps on its target is stored.
   const { kind, address, warehouse, name } = target;
   return {

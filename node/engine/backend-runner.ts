@@ -4,7 +4,7 @@ import type { PlanInput, Standing, TableOutcome } from "../../wasm/protocol.js";
 import type { Backend, ReadRequest } from "./backend.js";
 import type { Progress, RunControl } from "./options.js";
 import { secondRead, standings } from "./reads.js";
-import { type Planned, type Ran, type Runner, willRun } from "./runner.js";
+import { type Job, type Planned, type Ran, type Runner, willRun } from "./runner.js";
 import { runParentsFirst } from "./schedule.js";
 import { unreadable } from "./snapshots.js";
 import { describeThrown, runStatements } from "./statements.js";
@@ -21,7 +21,7 @@ export class BackendRunner implements Runner {
     return this.#read(request, "read");
   }
 
-  async change(request: ReadRequest, decide: (found: Snapshot) => Planned): Promise<Ran> {
+  async change({ request, decide }: Job): Promise<Ran> {
     const planned = decide(await this.read(request));
     const outcomes = await this.#execute(planned);
     await this.#verify(planned.input, outcomes);

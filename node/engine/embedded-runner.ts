@@ -3,7 +3,7 @@ import type { Snapshot } from "../../wasm/documents.js";
 import type { EmbeddedCatalog, ReadRequest } from "./backend.js";
 import type { RunControl } from "./options.js";
 import { withProjection } from "./projection.js";
-import { CANCELLED, type Planned, type Ran, type Runner, willRun } from "./runner.js";
+import { CANCELLED, type Job, type Ran, type Runner, willRun } from "./runner.js";
 import { excerpt } from "./snapshots.js";
 
 /** Changes a catalog by projecting the plan onto its snapshot, all at once. */
@@ -18,7 +18,7 @@ export class EmbeddedRunner implements Runner {
     return this.#excerpt(await this.catalog.snapshot(), request);
   }
 
-  async change(request: ReadRequest, decide: (found: Snapshot) => Planned): Promise<Ran> {
+  async change({ request, decide }: Job): Promise<Ran> {
     let ran: Ran | undefined;
     await this.catalog.update((current) => {
       const { input, report } = decide(this.#excerpt(current, request));

@@ -2,26 +2,27 @@ import { type Core, loadCore } from "../../wasm/core.js";
 import type { SavedPlan, Snapshot, Target } from "../../wasm/documents.js";
 import { ConfigurationError } from "../../wasm/errors.js";
 import { checkOptions, type Expectation, type OptionTable } from "../../wasm/options.js";
-import { announceDeferred, asDeclarations, planRequest, type Tables } from "../../wasm/plan.js";
-import { Report } from "../../wasm/report.js";
-import type { RunReport } from "../../wasm/report-document.js";
-import { savePlan } from "../../wasm/saved-plan.js";
-import type { Backend, EmbeddedCatalog, ReadRequest } from "./backend.js";
+import { asDeclarations, type Tables } from "../../wasm/plan.js";
+import type { Report } from "../../wasm/report.js";
+import type { Backend, EmbeddedCatalog } from "./backend.js";
 import { BackendRunner } from "./backend-runner.js";
 import { EmbeddedRunner } from "./embedded-runner.js";
-import { SyncFailedError } from "./errors.js";
 import {
   APPLY_OPTIONS,
   type ApplyOptions,
+  PREVIEW_OPTIONS,
+  type Preview,
+  type PreviewOptions,
   RUN_OPTIONS,
   RunControl,
   type RunOptions,
   SYNC_OPTIONS,
   type SyncOptions,
 } from "./options.js";
-import { planRead, snapshotRead } from "./reads.js";
-import { review } from "./review.js";
-import type { Planned, Runner } from "./runner.js";
+import { snapshotRead } from "./reads.js";
+import { exactly, review } from "./review.js";
+import { Run } from "./run.js";
+import type { Runner } from "./runner.js";
 
 /** What to read. The parts add up. */
 export interface SnapshotSelection {
@@ -39,7 +40,7 @@ export interface Engine {
   /** Reads, plans and applies. Rejects with `SyncFailedError` if a table fails, unless it is a dry run. */
   sync(tables: Tables, options?: SyncOptions): Promise<Report>;
   /** A dry run that also gives the plan as a document to store, review and `apply`. */
-  plan(tables: Tables, options?: SyncOptions): Promise<{ report: Report; saved: SavedPlan }>;
+  plan(tables: Tables, options?: PreviewOptions): Promise<Preview>;
   /** Runs exactly the saved statements, or rejects with `PlanRefusedError` and runs nothing. */
   apply(saved: SavedPlan, options?: ApplyOptions): Promise<Report>;
   snapshot(selection: SnapshotSelection, options?: RunOptions): Promise<Snapshot>;
@@ -48,12 +49,6 @@ export interface Engine {
 export interface EngineOptions {
   /** A name for the catalog, such as `prod`. A plan saved under one name is refused under another. */
   targetName?: string | undefined;
-}
-
-/** What to read, and how to make a plan of what is found. */
-interface Job {
-  request: ReadRequest;
-  decide(found: Snapshot): Planned;
 }
 
 const NAMES: Expectation = { wanted: "a list of names", fits: Array.isArray };
@@ -83,20 +78,25 @@ export async function createEngine(
     target,
     async sync(tables, options = {}) {
       const run = await begin(options, SYNC_OPTIONS);
-      if (options.dryRun) return (await run.preview(run.planning(tables, options))).report;
+      const job = run.planning(tables, options);
+      if (options.dryRun) return run.report(await run.plan(job));
       if (options.offline)
         throw new ConfigurationError("An offline plan is only a preview. Pass dryRun: true.");
-      return run.carryOut(run.planning(tables, options));
+      if (!options.confirm) return run.carryOut(job);
+      const planned = await run.plan(job);
+      const preview = run.preview(planned, { target, commit: options.commit });
+      return (await options.confirm(preview)) === true
+        ? run.carryOut(exactly(run.core, planned))
+        : preview.report;
     },
     async plan(tables, options = {}) {
-      const run = await begin(options, SYNC_OPTIONS);
-      const { input, report } = await run.preview(run.planning(tables, options));
-      return { report, saved: savePlan(run.core, input, { target, commit: options.commit }) };
+      const run = await begin(options, PREVIEW_OPTIONS);
+      return run.preview(await run.plan(run.planning(tables, options)), { target, commit: options.commit });
     },
     async apply(saved, options = {}) {
       const run = await begin(options, APPLY_OPTIONS);
       const job = review(run.core, saved, target);
-      return options.dryRun ? (await run.preview(job)).report : run.carryOut(job);
+      return options.dryRun ? run.report(await run.plan(job)) : run.carryOut(job);
     },
     async snapshot(selection, options = {}) {
       const { core, runner } = await begin(options, RUN_OPTIONS);
@@ -122,45 +122,4 @@ function runnerFactory(catalog: Backend | EmbeddedCatalog): (core: Core, control
   throw new ConfigurationError(
     "createEngine needs databricks(…), localCatalog(…), memoryCatalog(…) or a backend with read and execute.",
   );
-}
-
-class Run {
-  readonly #startedAt = new Date().toISOString();
-
-  constructor(
-    readonly core: Core,
-    readonly runner: Runner,
-    private readonly control: RunControl,
-  ) {}
-
-  planning(tables: Tables, options: SyncOptions): Job {
-    const request = planRequest(tables, options);
-    return {
-      request: planRead(this.core, request),
-      decide: (snapshot) => {
-        const input = { ...request, snapshot };
-        return { input, report: this.core.call("plan", { ...input, now: this.#startedAt }) };
-      },
-    };
-  }
-
-  async preview({ request, decide }: Job) {
-    const { input, report } = decide(await this.runner.read(request));
-    return { input, report: this.#finish(report) };
-  }
-
-  async carryOut({ request, decide }: Job): Promise<Report> {
-    const report = this.#finish(this.core.call("conclude", await this.runner.change(request, decide)));
-    if (report.hasFailures) throw new SyncFailedError(report);
-    return report;
-  }
-
-  #finish(report: RunReport): Report {
-    announceDeferred(report, this.control.notice);
-    return new Report(this.core, {
-      ...report,
-      started_at: this.#startedAt,
-      ended_at: new Date().toISOString(),
-    });
-  }
 }

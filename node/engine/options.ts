@@ -1,5 +1,7 @@
+import type { SavedPlan } from "../../wasm/documents.js";
 import { type OptionTable, ofType } from "../../wasm/options.js";
 import { PLAN_OPTIONS, type PlanOptions } from "../../wasm/plan.js";
+import type { Report } from "../../wasm/report.js";
 import type { CallOptions } from "./backend.js";
 
 export interface Progress {
@@ -24,9 +26,23 @@ export interface ApplyOptions extends RunOptions {
   dryRun?: boolean | undefined;
 }
 
-export interface SyncOptions extends ApplyOptions, PlanOptions {
+export interface Preview {
+  readonly report: Report;
+  /** The plan as a document to store, review and `apply`. It is made when first asked for. */
+  readonly saved: SavedPlan;
+}
+
+export interface PreviewOptions extends ApplyOptions, PlanOptions {
   /** Recorded in a saved plan. */
   commit?: string | undefined;
+}
+
+export interface SyncOptions extends PreviewOptions {
+  /**
+   * Asked once, between planning and applying. On `true` the tables are read again and exactly that plan
+   * runs, unless one has moved. Otherwise the run ends as a dry run.
+   */
+  confirm?: ((preview: Preview) => boolean | Promise<boolean>) | undefined;
 }
 
 export const RUN_OPTIONS: OptionTable<RunOptions> = {
@@ -41,11 +57,13 @@ export const RUN_OPTIONS: OptionTable<RunOptions> = {
 
 export const APPLY_OPTIONS: OptionTable<ApplyOptions> = { ...RUN_OPTIONS, dryRun: ofType("boolean") };
 
-export const SYNC_OPTIONS: OptionTable<SyncOptions> = {
+export const PREVIEW_OPTIONS: OptionTable<PreviewOptions> = {
   ...PLAN_OPTIONS,
   ...APPLY_OPTIONS,
   commit: ofType("string"),
 };
+
+export const SYNC_OPTIONS: OptionTable<SyncOptions> = { ...PREVIEW_OPTIONS, confirm: ofType("function") };
 
 /** A broken progress bar must not stop a table halfway through its statements. */
 function harmless<Value>(listener: ((value: Value) => unknown) | undefined): (value: Value) => void {

@@ -10,4 +10,4 @@ export { memoryCatalog } from "../catalogs/memory.js";
 export type { Backend, CallOptions, EmbeddedCatalog, Outcome, ReadRequest } from "./backend.js";
 export { createEngine, type Engine, type EngineOptions, type SnapshotSelection } from "./engine.js";
 export { PlanRefusedError, SyncFailedError } from "./errors.js";
-export type { ApplyOptions, Progress, RunOptions, SyncOptions } from "./options.js";
+export type { ApplyOptions, Preview, PreviewOptions, Progress, RunOptions, SyncOptions } from "./options.js";

@@ -3,17 +3,13 @@ import type { Core } from "../../wasm/core.js";
 import type { SavedPlan, Snapshot, Target } from "../../wasm/documents.js";
 import type { Standing } from "../../wasm/protocol.js";
 import { replayPlan, savedInput } from "../../wasm/saved-plan.js";
-import type { ReadRequest } from "./backend.js";
 import { failureLines, PlanRefusedError } from "./errors.js";
 import { secondRead, standings } from "./reads.js";
-import { type Planned, willRun } from "./runner.js";
+import { type Job, type Planned, willRun } from "./runner.js";
 import { overlay } from "./snapshots.js";
 
-/**
- * Refuses a plan that is unfit in itself. Otherwise says what to read, and gives a `decide` that turns
- * what was found into the reviewed plan, an empty plan if that is applied already, or a refusal.
- */
-export function review(core: Core, saved: SavedPlan, target: Target) {
+/** Refuses a plan that is unfit in itself or for this target. */
+export function review(core: Core, saved: SavedPlan, target: Target): Job {
   const { report, mismatches } = replayPlan(core, saved);
   if (mismatches.length > 0) throw new PlanRefusedError("mismatch", mismatches);
   const input = savedInput(saved);
@@ -22,15 +18,20 @@ export function review(core: Core, saved: SavedPlan, target: Target) {
     throw new PlanRefusedError("target", [`made for: ${describe(madeFor)}`, `this is:  ${describe(target)}`]);
   }
   if (report.hasFailures) throw new PlanRefusedError("failures", failureLines(report));
+  return exactly(core, { input, report: report.toJSON() });
+}
 
+/** Reads again and decides on the reviewed plan, on an empty one if that is applied already, or refuses. */
+export function exactly(core: Core, reviewed: Planned): Job {
+  const { input, report } = reviewed;
   const names = report.tables.filter(willRun).map((table) => table.name);
-  const request: ReadRequest = secondRead(core, input, names);
+  const request = secondRead(core, input, names);
   const decide = (found: Snapshot): Planned => {
     const tables = names.length === 0 ? [] : standings(core, input, names, { request, found });
-    if (tables.every(({ state }) => state === "unmoved")) return { input, report: report.toJSON() };
+    if (tables.every(({ state }) => state === "unmoved")) return reviewed;
     if (tables.some(({ state }) => state !== "in sync")) throw refusal(tables);
     const now = { ...input, snapshot: overlay(input.snapshot, found, names) };
-    return { input: now, report: core.call("plan", { ...now, now: report.toJSON().started_at }) };
+    return { input: now, report: core.call("plan", { ...now, now: report.started_at }) };
   };
   return { request, decide };
 }

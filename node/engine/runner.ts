@@ -9,6 +9,12 @@ export interface Planned {
   report: RunReport;
 }
 
+/** What to read, and how to make a plan of what is found. */
+export interface Job {
+  request: ReadRequest;
+  decide(found: Snapshot): Planned;
+}
+
 export interface Ran {
   report: RunReport;
   outcomes: TableOutcome[];
@@ -21,7 +27,7 @@ export interface Runner {
    * Reads, lets `decide` choose a plan from what was found, and carries that out.
    * An embedded catalog lets nobody write in between.
    */
-  change(request: ReadRequest, decide: (found: Snapshot) => Planned): Promise<Ran>;
+  change(job: Job): Promise<Ran>;
 }
 
 export const willRun = (table: TableReport): boolean => table.has_changes && !table.has_failures;

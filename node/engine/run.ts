@@ -1,0 +1,65 @@
+import type { Core } from "../../wasm/core.js";
+import type { SavedPlan } from "../../wasm/documents.js";
+import { announceDeferred, type PlanOptions, planRequest, type Tables } from "../../wasm/plan.js";
+import { Report } from "../../wasm/report.js";
+import type { RunReport } from "../../wasm/report-document.js";
+import { type Provenance, savePlan } from "../../wasm/saved-plan.js";
+import { SyncFailedError } from "./errors.js";
+import type { Preview, RunControl } from "./options.js";
+import { planRead } from "./reads.js";
+import type { Job, Planned, Runner } from "./runner.js";
+
+/** The steps that one call of an engine is made of. */
+export class Run {
+  readonly #startedAt = new Date().toISOString();
+  #announced = false;
+
+  constructor(
+    readonly core: Core,
+    readonly runner: Runner,
+    private readonly control: RunControl,
+  ) {}
+
+  planning(tables: Tables, options: PlanOptions): Job {
+    const request = planRequest(tables, options);
+    return {
+      request: planRead(this.core, request),
+      decide: (snapshot) => {
+        const input = { ...request, snapshot };
+        return { input, report: this.core.call("plan", { ...input, now: this.#startedAt }) };
+      },
+    };
+  }
+
+  async plan({ request, decide }: Job): Promise<Planned> {
+    return decide(await this.runner.read(request));
+  }
+
+  preview(planned: Planned, provenance: Provenance): Preview {
+    const { core } = this;
+    let saved: SavedPlan | undefined;
+    return {
+      report: this.report(planned),
+      get saved() {
+        saved ??= savePlan(core, planned.input, provenance);
+        return saved;
+      },
+    };
+  }
+
+  async carryOut(job: Job): Promise<Report> {
+    const report = this.report({ report: this.core.call("conclude", await this.runner.change(job)) });
+    if (report.hasFailures) throw new SyncFailedError(report);
+    return report;
+  }
+
+  report({ report }: { report: RunReport }): Report {
+    if (!this.#announced) announceDeferred(report, this.control.notice);
+    this.#announced = true;
+    return new Report(this.core, {
+      ...report,
+      started_at: this.#startedAt,
+      ended_at: new Date().toISOString(),
+    });
+  }
+}
