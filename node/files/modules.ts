@@ -1,0 +1,123 @@
+// TypeScript and JavaScript declarations. Loading one runs it.
+import { fileURLToPath } from "node:url";
+import { createJiti, type Jiti } from "jiti";
+import type { Documents } from "../../wasm/text/collect-tables.js";
+import { isMapping, type Mapping } from "../../wasm/text/mapping.js";
+import type { Path } from "../../wasm/text/marks.js";
+import { Lines } from "../../wasm/text/position.js";
+import { errorAt, quoted, TextError } from "../../wasm/text/text-error.js";
+import type { FoundFile } from "./find-files.js";
+
+const isTable = (value: unknown): boolean => isMapping(value) && "name" in value && "columns" in value;
+const isTableList = (value: unknown): value is unknown[] => Array.isArray(value) && value.some(isTable);
+const isDocument = (value: unknown): value is Mapping & { tables: unknown[] } =>
+  isMapping(value) && Array.isArray(value.tables) && (value.tables.length === 0 || isTableList(value.tables));
+
+const bundled = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
+
+/** Loads the modules of one run. A table that several of them export counts once. */
+export class ModuleLoader {
+  readonly #seen = new Set<unknown>();
+  readonly #jiti: Jiti = createJiti(import.meta.url, {
+    // Under npx the user's folder has no copy of this package.
+    alias: { "delta-engine/schema": bundled("./schema.js") },
+    // The cache would be written into the user's node_modules.
+    fsCache: false,
+    interopDefault: false,
+  });
+
+  /** `text` is the module's source, for pointing at. Throws `TextError`. */
+  async load({ path, exportName, named }: FoundFile, text: string): Promise<Documents> {
+    let exports: Mapping;
+    try {
+      exports = await this.#jiti.import<Mapping>(path);
+    } catch (error) {
+      throw failure(error, path, text);
+    }
+    const offered = exportName === undefined ? tablesAmong(exports) : chosen(exports, exportName, named);
+    if (named && offered.length === 0) {
+      const what =
+        exportName === undefined ? "The module exports no" : `The export ${quoted(exportName)} is no`;
+      throw errorAt("", 0, `${what} table, list of tables or { tables }.`);
+    }
+    const documents = offered.map((value) => toPlainData(this.#withoutSeen(value)));
+    return { documents, holdsAnchor: () => false, locate: searchSource(documents, text) };
+  }
+
+  #withoutSeen(value: unknown): unknown {
+    if (isDocument(value)) return { ...value, tables: this.#withoutSeen(value.tables) };
+    return (Array.isArray(value) ? value : [value]).filter(
+      (table) => !this.#seen.has(table) && this.#seen.add(table),
+    );
+  }
+}
+
+/** The tables, lists and documents in a value, which may be a record of them: `{ orders, customers }`. */
+function tablesIn(value: unknown): unknown[] {
+  const holdsTables = (inner: unknown) => isTable(inner) || isTableList(inner) || isDocument(inner);
+  if (holdsTables(value)) return [value];
+  return isMapping(value) ? Object.values(value).filter(holdsTables) : [];
+}
+
+/** Documents come first, so that a table which is also exported alone gets their defaults. */
+function tablesAmong(exports: Mapping): unknown[] {
+  // A CommonJS module's exports may be the value itself.
+  const values = Array.isArray(exports) || isTable(exports) ? [exports] : Object.values(exports ?? {});
+  const found = values.flatMap(tablesIn);
+  return [...found.filter(isDocument), ...found.filter((value) => !isDocument(value))];
+}
+
+function chosen(exports: Mapping, name: string, required: boolean): unknown[] {
+  const known = Object.keys(exports);
+  if (known.includes(name)) return tablesIn(exports[name]);
+  if (!required) return [];
+  const message = `The module has no export ${quoted(name)}. It exports ${known.join(", ") || "nothing"}.`;
+  throw new TextError([{ line: 1, column: 1, message, unknown: { word: name, known } }]);
+}
+
+function toPlainData(value: unknown): unknown {
+  try {
+    return JSON.parse(
+      JSON.stringify(value, (_, inner) => (typeof inner === "bigint" ? String(inner) : inner)),
+    );
+  } catch (error) {
+    throw errorAt("", 0, `The exported tables are not plain data: ${firstLine(error)}`);
+  }
+}
+
+function firstLine(error: unknown): string {
+  return (error instanceof Error ? error.message : String(error)).split("\n", 1)[0]?.trim() ?? "";
+}
+
+/** Points at the module's own frame in the stack, or at the place that a syntax error names. */
+function failure(error: unknown, path: string, text: string): TextError {
+  const trace = error instanceof Error ? `${error.message}\n${error.stack}` : "";
+  const places = trace.split(path).map((after) => /^:(\d+):(\d+)/.exec(after));
+  const line = Number(places.find(Boolean)?.[1] ?? 1);
+  // Lines survive the transform from TypeScript and columns do not.
+  const column = new Lines(text).text(line).search(/\S|$/) + 1;
+  const elsewhere = /^ParseError.*\n\s*(.+:\d+):\d+/.exec(trace)?.[1];
+  const where = elsewhere && !elsewhere.startsWith(path) ? ` (in ${elsewhere})` : "";
+  return new TextError([{ line, column, message: `The module failed to load: ${firstLine(error)}${where}` }]);
+}
+
+/** A value does not know where it was written, so this looks for the names along its path, in order. */
+function searchSource(documents: unknown[], text: string): Documents["locate"] {
+  let lines: Lines | undefined;
+  return (path: Path) => {
+    let offset = 0;
+    let node: unknown = documents;
+    for (const step of path) {
+      node = (node as Mapping | undefined)?.[step];
+      const word = isMapping(node) ? node.name : node;
+      if (typeof word !== "string") continue;
+      const found = ['"', "'", "`"]
+        .map((mark) => text.indexOf(mark + word + mark, offset))
+        .filter((at) => at >= 0);
+      if (found.length > 0) offset = Math.min(...found);
+    }
+    lines ??= new Lines(text);
+    const position = lines.position(offset);
+    return { ...position, sourceLine: lines.text(position.line) };
+  };
+}

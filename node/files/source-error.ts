@@ -1,0 +1,104 @@
+import { isAbsolute, relative, sep } from "node:path";
+import { loadCore } from "../../wasm/core.js";
+import { formatPath } from "../../wasm/errors.js";
+import type { Problem } from "../../wasm/protocol.js";
+import type { Path, Side } from "../../wasm/text/marks.js";
+import { Lines } from "../../wasm/text/position.js";
+import { quoted, type TextError, type TextProblem } from "../../wasm/text/text-error.js";
+
+export interface SourceLocation {
+  /** As it is shown: relative to the working folder where it lies below it. */
+  file: string;
+  line: number;
+  column: number;
+  sourceLine: string;
+}
+
+export type Locate = (path: Path, side?: Side) => SourceLocation | undefined;
+
+export interface SourceProblem extends Partial<SourceLocation> {
+  message: string;
+  unknown?: TextProblem["unknown"];
+}
+
+const MOST_SHOWN = 50;
+const EXCERPT_WIDTH = 160;
+
+/** A user's file is missing or wrong. `message` is ready for a terminal. */
+export class SourceError extends Error {
+  override name = "SourceError";
+  readonly problems: readonly SourceProblem[];
+
+  constructor(problems: readonly SourceProblem[]) {
+    const shown = problems.slice(0, MOST_SHOWN).map(formatProblem);
+    if (problems.length > MOST_SHOWN) shown.push(`… and ${problems.length - MOST_SHOWN} more problems.`);
+    super(shown.join("\n"));
+    this.problems = problems;
+  }
+}
+
+export function fileError(file: string, message: string): SourceError {
+  return new SourceError([{ file, message }]);
+}
+
+export function displayPath(path: string, cwd: string): string {
+  const below = relative(cwd, path);
+  return isAbsolute(below) || below.startsWith(`..${sep}..${sep}`) ? path : below.replaceAll(sep, "/") || ".";
+}
+
+/** Spells out control characters, and the marks that reorder text, so that a terminal does not obey them. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\u2028-\u202E\u2066-\u2069]/gu, (character) => {
+    if (character === "\t") return " ";
+    if (character === "\n") return "\\n";
+    return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  });
+}
+
+/** `file:line:column: message`, then the line with a caret under the column. */
+export function formatProblem({ file, line, column, sourceLine, message }: SourceProblem): string {
+  const place = [file, line, column].filter((part) => part !== undefined).join(":");
+  const heading = printable(place ? `${place}: ${message}` : message);
+  if (!line || !column || !sourceLine?.trim()) return heading;
+
+  const from = Math.max(0, column - 1 - EXCERPT_WIDTH / 2);
+  const start = sourceLine.length > EXCERPT_WIDTH ? from : 0;
+  const end = start + EXCERPT_WIDTH;
+  const before = (start > 0 ? "…" : "") + printable(sourceLine.slice(start, column - 1));
+  const after = printable(sourceLine.slice(column - 1, end)) + (end < sourceLine.length ? "…" : "");
+  const gutter = " ".repeat(String(line).length);
+  return `${heading}\n  ${line} | ${before}${after}\n  ${gutter} | ${" ".repeat([...before].length)}^`;
+}
+
+/** Places one of the core's problems in its file. Where it cannot be placed, the message gets the path. */
+export function locateProblem(
+  { path, message }: Pick<Problem, "path" | "message">,
+  locate: Locate,
+): SourceProblem {
+  const location = locate(path, /^unknown key/i.test(message) ? "key" : "value");
+  if (location) return { ...location, message };
+  return { message: path.length > 0 ? `${formatPath(path)}: ${message}` : message };
+}
+
+export function problemsInText(error: TextError, file: string, text: string): SourceProblem[] {
+  const lines = new Lines(text);
+  return error.problems.map((problem) => ({ ...problem, file, sourceLine: lines.text(problem.line) }));
+}
+
+/** The error for these problems, each with the word that was probably meant. */
+export async function errorWithSuggestions(problems: readonly SourceProblem[]): Promise<SourceError> {
+  if (!problems.some(({ unknown }) => unknown)) return new SourceError(problems);
+  const core = await loadCore();
+  return new SourceError(
+    problems.map((problem) => {
+      const meant = problem.unknown && core.call("suggest", problem.unknown);
+      if (!meant) return problem;
+      // The suggestion follows the sentence that names the word.
+      const message = problem.message.replace(
+        /(?<=(" is not set|")\.) |$/,
+        () => ` Did you mean ${quoted(meant)}? `,
+      );
+      return { ...problem, message: message.trimEnd() };
+    }),
+  );
+}

@@ -1,0 +1,138 @@
+// The package's main entry is UMD, which a bundler cannot follow.
+import { printParseErrorCode, visit } from "jsonc-parser/lib/esm/main.js";
+import { LIMITS, TOO_DEEP, tooManyEntries } from "./limits.js";
+import { type Mapping, setKey } from "./mapping.js";
+import type { Marks } from "./marks.js";
+import type { Parsed } from "./parse.js";
+import { errorAt, repeatedKey } from "./text-error.js";
+
+/** Comments and trailing commas are accepted. A number that would lose its spelling becomes text. */
+export function parseJson(text: string, marks?: Marks): Parsed {
+  const documents = (marks ? undefined : parseNatively(text)) ?? parseByTokens(text, marks);
+  return { documents, size: text.length, holdsAnchor: () => false };
+}
+
+const keepsSpelling = (number: string): boolean => String(Number(number)) === number;
+
+/** `JSON.parse` is several times faster, but hides repeated keys and respells numbers. */
+function parseNatively(text: string): unknown[] | undefined {
+  const keys = keysInPlainJson(text);
+  if (keys === undefined) return undefined;
+  try {
+    const value: unknown = JSON.parse(text);
+    return keysIn(value) === keys ? [value] : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Counts the keys in the text, unless it holds something for which `JSON.parse` will not do. */
+function keysInPlainJson(text: string): number | undefined {
+  const number = /[-+.\deE]+/y;
+  let keys = 0;
+  let entries = 0;
+  let depth = 0;
+  for (let at = 0; at < text.length; at++) {
+    const character = text.charAt(at);
+    if (character === '"') at = closingQuote(text, at);
+    else if (character === ":") keys++;
+    else if (character === ",") entries++;
+    else if (character === "}" || character === "]") depth--;
+    else if (character === "{" || character === "[") {
+      entries++;
+      if (++depth > LIMITS.depth) return undefined;
+    } else if (character === "-" || (character >= "0" && character <= "9")) {
+      number.lastIndex = at;
+      const digits = number.exec(text)?.[0] ?? character;
+      if (!keepsSpelling(digits)) return undefined;
+      at += digits.length - 1;
+    }
+    if (entries > LIMITS.jsonEntries) throw errorAt("", 0, tooManyEntries(LIMITS.jsonEntries));
+  }
+  return keys;
+}
+
+function closingQuote(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text[at - backslashes - 1] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
+}
+
+function keysIn(value: unknown): number {
+  if (typeof value !== "object" || value === null) return 0;
+  let keys = 0;
+  if (Array.isArray(value)) for (const item of value) keys += keysIn(item);
+  else for (const key in value) keys += 1 + keysIn((value as Mapping)[key]);
+  return keys;
+}
+
+const SYNTAX: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
+  InvalidSymbol: "keys and text go in straight double quotes, and true, false and null are lower case",
+  InvalidNumberFormat: "this is not a number; put it in double quotes",
+  UnexpectedEndOfNumber: "this is not a number; put it in double quotes",
+  PropertyNameExpected: "a key in double quotes is missing",
+  ValueExpected: "a value is missing",
+  ColonExpected: "a colon is missing after the key",
+  CommaExpected: "a comma is missing before this",
+  CloseBraceExpected: "a closing } is missing; the file may be cut short",
+  CloseBracketExpected: "a closing ] is missing; the file may be cut short",
+  EndOfFileExpected: "there is more after the first value; put several in a list, [ … ]",
+  UnexpectedEndOfString: "this text has no closing quote on its line",
+  UnexpectedEndOfComment: "this comment is never closed",
+  InvalidUnicode: "\\u needs four hexadecimal digits",
+  InvalidEscapeCharacter: "a backslash in text is written \\\\",
+  InvalidCharacter: "a tab or another control character in text needs an escape, such as \\t",
+};
+
+function parseByTokens(text: string, marks: Marks | undefined): unknown[] {
+  const documents: unknown[] = [];
+  const open: (unknown[] | Mapping)[] = [];
+  let key = "";
+  let keyOffset = 0;
+  let entries = 0;
+
+  function add(value: unknown, offset: number): void {
+    if (++entries > LIMITS.jsonEntries) throw errorAt("", 0, tooManyEntries(LIMITS.jsonEntries));
+    const parent = open.at(-1) ?? documents;
+    if (Array.isArray(parent)) {
+      marks?.set(parent, parent.length, { key: offset, value: offset });
+      parent.push(value);
+    } else {
+      if (Object.hasOwn(parent, key)) throw errorAt(text, keyOffset, repeatedKey(key));
+      marks?.set(parent, key, { key: keyOffset, value: offset });
+      setKey(parent, key, value);
+    }
+  }
+
+  function begin(container: unknown[] | Mapping, offset: number): void {
+    add(container, offset);
+    if (open.push(container) > LIMITS.depth) throw errorAt(text, offset, TOO_DEEP);
+  }
+
+  visit(
+    text,
+    {
+      onObjectBegin: (offset) => begin({}, offset),
+      onArrayBegin: (offset) => begin([], offset),
+      onObjectEnd: () => void open.pop(),
+      onArrayEnd: () => void open.pop(),
+      onObjectProperty(name, offset) {
+        key = name;
+        keyOffset = offset;
+      },
+      onLiteralValue(value: unknown, offset, length) {
+        const source = text.slice(offset, offset + length);
+        add(typeof value === "number" && !keepsSpelling(source) ? source : value, offset);
+      },
+      onError(code, offset) {
+        const cause = SYNTAX[printParseErrorCode(code)] ?? "this was not expected";
+        throw errorAt(text, offset, `Not valid JSON: ${cause}.`);
+      },
+    },
+    { allowTrailingComma: true, allowEmptyContent: true },
+  );
+  return documents;
+}

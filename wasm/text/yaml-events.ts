@@ -1,0 +1,61 @@
+import { type Event, parseEvents, YAMLException } from "js-yaml";
+import { LIMITS, TOO_DEEP, tooManyEntries } from "./limits.js";
+import { Lines } from "./position.js";
+import { errorAt, TextError } from "./text-error.js";
+
+/** The parser's events, or a `TextError` that names the likely cause of a syntax error. */
+export function yamlEvents(text: string): Event[] {
+  refuseTooManyEntries(text);
+  try {
+    // The parser counts scalars as a level. The exact limit is checked as the values are built.
+    return parseEvents(text, { maxDepth: LIMITS.depth + 4 });
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const lines = new Lines(text);
+    const position = lines.position(Math.min(error.mark?.position ?? 0, text.trimEnd().length));
+    const message = explain(error.reason, lines.text(position.line).slice(0, 2000), text);
+    throw new TextError([{ ...position, message }]);
+  }
+}
+
+/** Events take far more memory than their text, so entries are estimated first, by their punctuation. */
+function refuseTooManyEntries(text: string): void {
+  if (text.length <= LIMITS.yamlEntries) return;
+  const entry = /[-:?]\s|[[{]|,(?!\s*\w{1,40}:\s)/g;
+  for (let entries = 1; entry.test(text); entries++) {
+    if (entries > LIMITS.yamlEntries) throw errorAt("", 0, tooManyEntries(LIMITS.yamlEntries));
+  }
+}
+
+/** What a line that fails to parse often looks like, and the way out. The first match is used. */
+const CAUSES: [line: RegExp, advice: string][] = [
+  [/^[ -]*\t/, "Indent with spaces: YAML does not allow tabs there."],
+  [
+    /^[ -]*[\u00A0\u2000-\u200B\u3000]/,
+    "The indentation holds a no-break space. Retype it with plain spaces.",
+  ],
+  [/[{[].*[\s[,][^\s"']*\$\{/, `Inside { } or [ ], put a value that has a variable in quotes: "\${name}".`],
+  [/\btype:\s+[^\s"'][^"']*<.*:\s/, 'Put a type that holds ": " in quotes: type: "struct<a: int>".'],
+  [/:\s+[`@%]/, "Put a value that starts with `, @ or % in quotes."],
+  [
+    /:\s+"[^"]*\\[^"\\nt]/,
+    "In double quotes a backslash starts an escape. Write \\\\, or use single quotes.",
+  ],
+  [
+    /^[ -]*[\w.-]+:\s+("[^"]*"|'[^']*')\s*[^\s#]/,
+    "Text follows the closing quote. Put the whole value in quotes.",
+  ],
+  [/^[ -]*[\w.-]+:\s+[^\s"'{[].*:(\s|$)/, 'Put a value that holds ": " in quotes.'],
+];
+
+function explain(reason: string, line: string, text: string): string {
+  if (reason.includes("maxDepth")) return TOO_DEEP;
+  if (/^(<{7}|>{7}) /m.test(text)) return "The file holds the markers of a merge conflict. Resolve it first.";
+  if (/non-printable|null byte|valid JSON character/.test(reason)) {
+    return 'Not valid YAML: there is a control character here. Remove it, or escape it in double quotes: "\\x1b".';
+  }
+  const advice =
+    CAUSES.find(([pattern]) => pattern.test(line))?.[1] ??
+    "Check the indentation, quotes and brackets on this line and the one above.";
+  return `Not valid YAML: ${reason}. ${advice}`;
+}
