@@ -1,7 +1,10 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
+import { say, TaskError } from "./commands.mjs";
+import { syncFolder } from "./folders.mjs";
+import { licenceNotices } from "./notices.mjs";
 import { distFolder, root, wasmFolder } from "./paths.mjs";
 
 const entryPoints = {
@@ -11,6 +14,7 @@ const entryPoints = {
   schema: "wasm/schema/index.ts",
   web: "web/index.ts",
 };
+const BROWSER_BUNDLES = ["dist/browser.js", "dist/schema.js", "dist/web.js"];
 const present = (/** @type {Record<string, string>} */ all) =>
   Object.fromEntries(Object.entries(all).filter(([, path]) => existsSync(join(root, path))));
 const built = existsSync(join(wasmFolder, "core.mjs"));
@@ -42,7 +46,6 @@ const common = {
   target: "es2022",
   alias: built ? { "#glue": join(wasmFolder, "core.mjs") } : {},
   loader: { ".css": "text" },
-  legalComments: "none",
   metafile: true,
   write: false,
 };
@@ -77,24 +80,36 @@ function bundlePage() {
 }
 
 /**
- * Makes these the only files directly in dist/. Unchanged ones are left alone, for whoever is running them.
- * @param {Map<string, Uint8Array>} files
+ * One stray import in shared code would break every browser, and only at load time.
+ * @param {import("esbuild").Metafile["outputs"]} outputs
  */
-function writeDist(files) {
-  mkdirSync(distFolder, { recursive: true });
-  for (const [name, contents] of files) {
-    const path = join(distFolder, name);
-    if (existsSync(path) && readFileSync(path).equals(contents)) continue;
-    writeFileSync(path, contents, { mode: name === "cli.js" ? 0o755 : 0o644 });
-  }
-  for (const entry of readdirSync(distFolder, { withFileTypes: true })) {
-    if (entry.isFile() && !files.has(entry.name)) rmSync(join(distFolder, entry.name));
+function checkBrowserBundles(outputs) {
+  const loaded = new Set(BROWSER_BUNDLES);
+  for (const file of loaded) {
+    for (const { path, external } of outputs[file]?.imports ?? []) {
+      if (external && path !== "#glue")
+        throw new TaskError(`Browsers load ${file}, which imports ${path}. Move that import.`);
+      loaded.add(path);
+    }
   }
 }
 
-const results = await Promise.all([bundleModules(), bundlePage()]);
-const outputs = results.flatMap((result) => result.outputFiles);
-const files = new Map(outputs.map((file) => [basename(file.path), file.contents]));
-if (built) files.set("core.wasm", readFileSync(join(wasmFolder, "core.wasm")));
-else console.error("build/wasm has no core yet: the bundles will not load it.");
-writeDist(files);
+/** Writes the bundles, the core and the licence notices to dist/. */
+export async function buildJs() {
+  if (!built) say("build/wasm has no core yet: the bundles will not load it.");
+  const [modules, page] = await Promise.all([bundleModules(), bundlePage()]).catch((error) => {
+    // esbuild has already printed its own errors.
+    throw "errors" in error ? new TaskError("Bundling failed.") : error;
+  });
+  checkBrowserBundles(modules.metafile.outputs);
+
+  /** @type {Map<string, Uint8Array>} */
+  const files = new Map();
+  for (const file of [...modules.outputFiles, ...page.outputFiles])
+    files.set(basename(file.path), file.contents);
+  if (built) files.set("core.wasm", readFileSync(join(wasmFolder, "core.wasm")));
+  const inputs = Object.keys({ ...modules.metafile.inputs, ...page.metafile.inputs });
+  files.set("THIRD-PARTY-NOTICES.txt", Buffer.from(licenceNotices(inputs)));
+  syncFolder(distFolder, files, (path) => path.startsWith("types/"));
+  if (files.has("cli.js")) chmodSync(join(distFolder, "cli.js"), 0o755);
+}

@@ -6,7 +6,7 @@ import { buildFolder, root, wasmFolder } from "./paths.mjs";
 import { findToolchain } from "./toolchain.mjs";
 
 /** The native builds, each in build/<name>. */
-const kNativeOptions = {
+const NATIVE_OPTIONS = {
   native: [],
   sanitize: ["-DDELTA_ENGINE_SANITIZE=ON"],
   fuzz: ["-DDELTA_ENGINE_SANITIZE=ON", "-DDELTA_ENGINE_FUZZ=ON"],
@@ -73,13 +73,13 @@ export async function buildWasm() {
 
 /**
  * Configures a native build and compiles these targets, if any.
- * @param {keyof typeof kNativeOptions} name
+ * @param {keyof typeof NATIVE_OPTIONS} name
  * @param {string[]} targets
  */
 export async function buildNative(name, targets) {
   const { env, nativeOptions } = await findToolchain();
   const folder = join(buildFolder, name);
-  configure(folder, "cmake", [...nativeOptions, ...kNativeOptions[name]], env);
+  configure(folder, "cmake", [...nativeOptions, ...NATIVE_OPTIONS[name]], env);
   if (targets.length > 0) compile(folder, targets, env);
   return { folder, env };
 }

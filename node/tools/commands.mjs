@@ -64,3 +64,22 @@ export function runAside(program, args, options = {}) {
 export function packageProgram(name) {
   return join(root, "node_modules", ".bin", name);
 }
+
+/**
+ * Runs every step even if one fails, so that one run shows every fault.
+ * @param {Record<string, () => unknown>} steps
+ */
+export async function runAll(steps) {
+  const failed = [];
+  for (const [name, step] of Object.entries(steps)) {
+    say(`\n== ${name}`);
+    try {
+      await step();
+    } catch (error) {
+      if (!(error instanceof TaskError)) throw error;
+      say(error.message);
+      failed.push(name);
+    }
+  }
+  if (failed.length > 0) throw new TaskError(`Failed: ${failed.join(", ")}.`);
+}

@@ -13,7 +13,7 @@ import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findProgram, runAside, say } from "./commands.mjs";
 
-const kFinished = ".finished";
+const FINISHED = ".finished";
 
 /**
  * Named by content, so every clone shares it and an edited file gets a new one.
@@ -31,7 +31,7 @@ function prefixOf(file) {
  */
 export function installedEnvironment(file) {
   const prefix = prefixOf(file);
-  return existsSync(join(prefix, kFinished)) ? prefix : undefined;
+  return existsSync(join(prefix, FINISHED)) ? prefix : undefined;
 }
 
 function findInstaller() {
@@ -58,7 +58,7 @@ export async function ensureEnvironment(file, description) {
     // Older versions of `conda env create` refuse --yes; the variables reach every version.
     const env = { ...process.env, CONDA_ALWAYS_YES: "true", MAMBA_ALWAYS_YES: "true" };
     runAside(installer, ["env", "create", "--quiet", "--prefix", prefix, "--file", file], { env });
-    writeFileSync(join(prefix, kFinished), "");
+    writeFileSync(join(prefix, FINISHED), "");
   });
   return prefix;
 }

@@ -1,15 +1,53 @@
-// The entry point of every npm script. It imports no package until it has installed them.
-import { say, TaskError } from "./commands.mjs";
+// The entry point of the npm scripts. It imports no package until it has installed them.
+import { buildWasm } from "./cmake.mjs";
+import { run, say, TaskError } from "./commands.mjs";
 import { installDependencies } from "./dependencies.mjs";
+import { fuzz } from "./fuzz.mjs";
+import { lint } from "./lint.mjs";
+import { runExample } from "./start.mjs";
+import { testAll, testCore, testFiles, testNode } from "./test.mjs";
+import { buildTypes } from "./types.mjs";
 
-/** @type {Record<string, (args: string[]) => Promise<void>>} */
+async function buildJs() {
+  const bundle = await import("./bundle.mjs");
+  await bundle.buildJs();
+}
+
+async function build() {
+  await buildWasm();
+  await buildJs();
+  buildTypes();
+}
+
+/** @type {Record<string, (args: string[]) => unknown>} */
 const tasks = {
-  "build:wasm": async () => (await import("./cmake.mjs")).buildWasm(),
-  "test:core": async (args) => (await import("./test.mjs")).testCore(args),
+  build,
+  "build:wasm": buildWasm,
+  "build:js": buildJs,
+  "build:types": buildTypes,
+  "test:core": testCore,
+  lint,
+  fuzz,
+  async start() {
+    await build();
+    runExample();
+  },
+  async test(suites) {
+    const files = testFiles(suites);
+    await build();
+    await (suites.length > 0 ? testNode(files) : testAll());
+  },
+  async bench(args) {
+    await build();
+    run(process.execPath, ["tests/bench/run.mjs", ...args]);
+  },
 };
 
 const [name = "", ...args] = process.argv.slice(2);
 try {
+  if (Number.parseInt(process.versions.node, 10) < 20) {
+    throw new TaskError(`This is Node ${process.versions.node}. Install Node 20 or later.`);
+  }
   const task = tasks[name];
   if (!task) throw new TaskError(`Unknown task "${name}". Choose from: ${Object.keys(tasks).join(", ")}.`);
   installDependencies();

@@ -1,12 +1,48 @@
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { dirname, join, relative, resolve } from "node:path";
 import { buildNative } from "./cmake.mjs";
-import { run } from "./commands.mjs";
+import { run, runAll, TaskError } from "./commands.mjs";
+import { filesBelow } from "./folders.mjs";
+import { root } from "./paths.mjs";
+
+/** These install a great deal, so each has a script of its own. */
+const SEPARATE_SUITES = ["delta", "package"];
 
 /** @param {string[]} args for Catch2, and --sanitize to run under ASan and UBSan */
 export async function testCore(args) {
-  const { folder } = await buildNative(args.includes("--sanitize") ? "sanitize" : "native", ["core_tests"]);
-  run(
-    join(folder, "core_tests"),
-    args.filter((arg) => arg !== "--sanitize"),
-  );
+  const catchArgs = args.filter((arg) => arg !== "--sanitize");
+  const { folder, env } = await buildNative(args.includes("--sanitize") ? "sanitize" : "native", [
+    "core_tests",
+  ]);
+  run(join(folder, "core_tests"), catchArgs, { env });
+}
+
+/** @param {string[]} suites folders in tests/, or test files; none means every ordinary suite */
+export function testFiles(suites) {
+  const all = filesBelow(join(root, "tests")).filter((path) => /^[^/]+\/[^/]+\.test\.mjs$/.test(path));
+  if (suites.length === 0) return all.filter((path) => !SEPARATE_SUITES.includes(dirname(path)));
+  return suites.flatMap((suite) => {
+    const wanted = existsSync(join(root, "tests", suite))
+      ? suite
+      : relative(join(root, "tests"), resolve(suite));
+    const files = all.filter((path) => [path, dirname(path)].includes(wanted.replace(/\/$/, "")));
+    if (files.length > 0) return files;
+    throw new TaskError(
+      `No tests in "${suite}". Name a file, or one of: ${[...new Set(all.map(dirname))].join(", ")}.`,
+    );
+  });
+}
+
+/** @param {string[]} files from tests/ */
+export function testNode(files) {
+  const flags = ["--test-reporter=spec"];
+  // Node leaves one core idle by default; the flag for that came in 20.10.
+  const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
+  if (major > 20 || minor >= 10) flags.push(`--test-concurrency=${availableParallelism()}`);
+  run(process.execPath, ["--test", ...flags, ...files.map((path) => join("tests", path))]);
+}
+
+export function testAll() {
+  return runAll({ "core tests": () => testCore([]), "Node tests": () => testNode(testFiles([])) });
 }

@@ -11,10 +11,10 @@ import { root } from "./paths.mjs";
  * @property {string[]} nativeOptions for CMake
  */
 
-const kEnvironmentFile = join(root, "environment.yml");
-const kEmscriptenMajor = 4;
-const kOldestBinaryen = 123;
-const kPackagedBinaryen = join(root, "node_modules", "binaryen");
+const ENVIRONMENT_FILE = join(root, "environment.yml");
+const EMSCRIPTEN_MAJOR = 4;
+const OLDEST_BINARYEN = 123;
+const PACKAGED_BINARYEN = join(root, "node_modules", "binaryen");
 
 /**
  * The pinned environment if it is installed, else Emscripten on PATH, else the pinned one, installed now.
@@ -26,19 +26,19 @@ export async function findToolchain() {
       "Building needs Linux or macOS. On Windows, build in WSL; the packed tarball runs anywhere.",
     );
   }
-  const installed = installedEnvironment(kEnvironmentFile);
+  const installed = installedEnvironment(ENVIRONMENT_FILE);
   if (installed) return pinnedToolchain(installed);
 
   const missing = missingFromPath();
   if (missing.length === 0) return pathToolchain();
 
-  const prefix = await ensureEnvironment(kEnvironmentFile, "the C++ toolchain (about 3 GB)");
+  const prefix = await ensureEnvironment(ENVIRONMENT_FILE, "the C++ toolchain (about 3 GB)");
   if (prefix) return pinnedToolchain(prefix);
   throw new TaskError(
     "Building the core needs micromamba, mamba or conda, and none is on PATH.\n" +
       "Install one (https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html) " +
       "and run this command again.\n" +
-      `Emscripten ${kEmscriptenMajor} with CMake works too; PATH lacks ${missing.join(" and ")}.`,
+      `Emscripten ${EMSCRIPTEN_MAJOR} with CMake works too; PATH lacks ${missing.join(" and ")}.`,
   );
 }
 
@@ -46,7 +46,7 @@ function missingFromPath() {
   const missing = [];
   const version = findProgram("emcc") && capture("emcc", ["-dumpversion"]).trim();
   if (!version) missing.push("emcc");
-  else if (Number.parseInt(version, 10) < kEmscriptenMajor) missing.push(`an emcc newer than ${version}`);
+  else if (Number.parseInt(version, 10) < EMSCRIPTEN_MAJOR) missing.push(`an emcc newer than ${version}`);
   if (!findProgram("cmake")) missing.push("cmake");
   if (!findProgram("ninja") && !findProgram("make")) missing.push("ninja or make");
   return missing;
@@ -64,7 +64,7 @@ function pinnedToolchain(prefix) {
       ...Object.fromEntries(inherited),
       PATH: [join(prefix, "bin"), process.env.PATH].join(delimiter),
       // conda-forge pairs this Emscripten with a Binaryen that is too old to link at -O3.
-      EM_BINARYEN_ROOT: kPackagedBinaryen,
+      EM_BINARYEN_ROOT: PACKAGED_BINARYEN,
     },
     wasmOptions: [`-DDELTA_ENGINE_HEADERS=${portableHeaders(prefix)}`],
     nativeOptions: [
@@ -78,7 +78,7 @@ function pinnedToolchain(prefix) {
 function pathToolchain() {
   const optimizer = join(capture("em-config", ["BINARYEN_ROOT"]).trim(), "bin", "wasm-opt");
   const version = Number(/\d+/.exec(capture(optimizer, ["--version"]))?.[0]);
-  const binaryen = version >= kOldestBinaryen ? {} : { EM_BINARYEN_ROOT: kPackagedBinaryen };
+  const binaryen = version >= OLDEST_BINARYEN ? {} : { EM_BINARYEN_ROOT: PACKAGED_BINARYEN };
   return { env: { ...process.env, ...binaryen }, wasmOptions: [], nativeOptions: [] };
 }
 
