@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { resolve, sep } from "node:path";
+import { basename, resolve, sep } from "node:path";
 import type { Declarations, TableDeclaration } from "../../wasm/documents.js";
 import { type CollectedTables, collectTables, type NameOptions } from "../../wasm/text/collect-tables.js";
 import { LIMITS, mebibytes, thousands } from "../../wasm/text/limits.js";
@@ -7,6 +7,7 @@ import { isMapping } from "../../wasm/text/mapping.js";
 import { parseText } from "../../wasm/text/parse.js";
 import { TextError } from "../../wasm/text/text-error.js";
 import {
+  CONFIG_NAMES,
   EXTENSIONS,
   type FoundFile,
   findFiles,
@@ -34,7 +35,7 @@ export interface LoadOptions extends NameOptions {
   allowCode?: boolean | undefined;
   /** Reads the files as they are at this ref. A path that is not there gives no tables. */
   gitRef?: string | undefined;
-  /** Files to pass over in folders and globs. */
+  /** Files to pass over: the run's own snapshot, config and outputs. */
   exclude?: readonly string[] | undefined;
   /** Finding no table is no error, as when a change deletes the last declaration. */
   allowEmpty?: boolean | undefined;
@@ -153,7 +154,8 @@ class Loader {
       const roots = [this.#tree.folder, nearestFolder(pattern.path)].map(realPath);
       for (const found of await this.#match(pattern)) {
         const real = realPath(found.path);
-        if (excluded.has(real) && !found.named) continue;
+        // Even when named, since a shell turns `*.yaml` into names.
+        if (excluded.has(real) || CONFIG_NAMES.includes(basename(found.path))) continue;
         // An error shows a line of the file, so an untrusted link could have a secret printed.
         if (this.#options.allowCode === false && !roots.some((root) => isBelow(real, root))) {
           const message =
