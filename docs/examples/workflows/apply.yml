@@ -1,0 +1,66 @@
+# After a merge, runs exactly the statements that the pull request showed, or nothing.
+name: Apply tables
+
+on:
+  push:
+    branches: [main]
+
+permissions:
+  actions: read # downloads the reviewed plan
+  contents: read
+  id-token: write
+  pull-requests: read
+
+# One apply at a time, never cancelled half way.
+concurrency:
+  group: apply-tables-prod
+  cancel-in-progress: false
+
+jobs:
+  apply:
+    runs-on: ubuntu-latest
+    environment: prod
+    env:
+      DATABRICKS_AUTH_TYPE: github-oidc
+      DATABRICKS_CLIENT_ID: ${{ vars.DATABRICKS_WRITER_CLIENT_ID }}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+      - run: npm ci
+
+      - name: Plan what was merged
+        id: merged
+        run: |
+          status=0
+          npx --no-install delta-engine plan --target prod --format sql --detailed-exitcode \
+            > "$RUNNER_TEMP/merged.sql" || status=$?
+          if [ "$status" = 3 ]; then echo "has-changes=true" >> "$GITHUB_OUTPUT"; else exit "$status"; fi
+
+      - name: Download the reviewed plan
+        if: steps.merged.outputs.has-changes
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          head=$(gh api "repos/$GITHUB_REPOSITORY/commits/$GITHUB_SHA/pulls" \
+            --jq 'map(select(.merged_at))[0].head.sha // empty')
+          run=$(gh run list --workflow plan.yml --commit "${head:?No merged pull request has this commit.}" \
+            --status success --json databaseId --jq '.[0].databaseId // empty')
+          gh run download "${run:?The pull request has no successful plan.}" \
+            --name delta-engine-prod --dir "$RUNNER_TEMP/reviewed"
+
+      # The artifact was made by the pull request's own code, so it counts only if main agrees with it.
+      - name: Apply it, if it is what was merged
+        if: steps.merged.outputs.has-changes
+        run: |
+          plan="$RUNNER_TEMP/reviewed/plan.json"
+          npx --no-install delta-engine plan --plan "$plan" --format sql > "$RUNNER_TEMP/reviewed.sql"
+          if ! diff "$RUNNER_TEMP/reviewed.sql" "$RUNNER_TEMP/merged.sql"; then
+            echo "::error::main needs other statements than were reviewed. Open a pull request to review them."
+            exit 1
+          fi
+          npx --no-install delta-engine apply --target prod --plan "$plan" --yes --format markdown \
+            >> "$GITHUB_STEP_SUMMARY"
