@@ -1,1 +1,74 @@
-export {};
+// The script of the one-file review page. It draws into the document, where the element uses a shadow root.
+import { h, render } from "preact";
+import { setWasmSource } from "../wasm/core.js";
+import type { Emit, TableSelectDetail } from "./events.js";
+import { messageOf } from "./model/words.js";
+import { BLOCKS, unpack } from "./packing.js";
+import { styleSheet } from "./styles/index.js";
+import pageStyles from "./styles/page.css";
+import type { AppProps } from "./view/app.js";
+import { Page } from "./view/page.js";
+import { TABLE_HASH, tableHash } from "./view/parts.js";
+import { revealTable } from "./view/review.js";
+
+function block(id: string): Response | undefined {
+  const text = document.getElementById(id)?.textContent;
+  return text ? unpack(text) : undefined;
+}
+
+function linkedTable(): string | undefined {
+  if (!location.hash.startsWith(TABLE_HASH)) return undefined;
+  return new URLSearchParams(location.hash.slice(1)).get("table") ?? undefined;
+}
+
+const emit: Emit = (name, detail) => {
+  if (name !== "tableselect") return;
+  const { table } = detail as TableSelectDetail;
+  // One history entry for all tables, so that Back always leads to the verdict.
+  if (linkedTable()) location.replace(tableHash(table));
+  else location.assign(tableHash(table));
+  show({ table });
+};
+
+const main = document.querySelector("main") ?? document.body;
+let state: AppProps = { emit };
+
+function show(change: Partial<AppProps>): void {
+  state = { ...state, ...change };
+  render(h(Page, state), main);
+}
+
+function followLink(): void {
+  const table = linkedTable();
+  if (table === state.table) return;
+  show({ table });
+  if (table) revealTable(main);
+}
+
+function focusSearch(event: KeyboardEvent): void {
+  const typing = event.target instanceof Element && event.target.matches("input, textarea");
+  if (event.key !== "/" || typing || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  main.querySelector<HTMLElement>("input[type=search]")?.focus();
+}
+
+async function start(): Promise<void> {
+  document.adoptedStyleSheets = [styleSheet(pageStyles)];
+  main.replaceChildren();
+  setWasmSource(async () => (await block(BLOCKS.wasm)?.arrayBuffer()) ?? new ArrayBuffer(0));
+  try {
+    const [plan, report] = await Promise.all([block(BLOCKS.plan)?.json(), block(BLOCKS.report)?.json()]);
+    show({ plan, report });
+  } catch (error) {
+    show({ error: `The file is damaged (${messageOf(error)}). Download it again, or make a new plan.` });
+  }
+  followLink();
+  addEventListener("hashchange", followLink);
+  addEventListener("keydown", focusSearch);
+  // A file dropped beside its mark would otherwise replace the page.
+  for (const name of ["dragover", "drop"] as const) {
+    addEventListener(name, (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
+  }
+}
+
+start();

@@ -1,0 +1,38 @@
+import type { TableDeclaration } from "../wasm/documents.js";
+import type { TableReport } from "../wasm/report-document.js";
+
+export interface TableSelectDetail {
+  table: string;
+}
+
+export interface PlanCheckDetail {
+  /** Whether the plan and what is shown follow from its declarations and snapshot. No proof of who made it. */
+  matches: boolean;
+  differences: string[];
+}
+
+export interface WhatIfDetail {
+  /** The table's name in the reviewed plan. */
+  table: string;
+  yaml: string;
+  declaration: TableDeclaration;
+  /** What a plan would say of the edited table. */
+  result: TableReport;
+}
+
+export interface PlanErrorDetail {
+  message: string;
+}
+
+/** The events of `<delta-plan-review>`. They bubble and cross shadow roots. */
+export interface DeltaPlanReviewEventMap {
+  tableselect: CustomEvent<TableSelectDetail>;
+  plancheck: CustomEvent<PlanCheckDetail>;
+  whatif: CustomEvent<WhatIfDetail>;
+  planerror: CustomEvent<PlanErrorDetail>;
+}
+
+export type Emit = <Name extends keyof DeltaPlanReviewEventMap>(
+  name: Name,
+  detail: DeltaPlanReviewEventMap[Name]["detail"],
+) => void;

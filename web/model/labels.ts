@@ -1,0 +1,61 @@
+// What the page calls the things that the core reports, and how loudly it shows them.
+import type { HazardCode } from "../../wasm/documents.js";
+import type { Failure, TableReport } from "../../wasm/report-document.js";
+
+/** Each tone has a colour and a shape of its own. */
+export type Tone = "failed" | "blocked" | "grave" | "hazard" | "changed" | "created" | "quiet" | "good";
+
+/** In the core's order: worst first. */
+const HAZARD_TITLES: Record<HazardCode, string> = {
+  "data-loss": "Data loss",
+  "breaks-readers": "Breaks readers",
+  "protocol-upgrade": "Protocol upgrade",
+  "shorter-retention": "Shorter retention",
+  "tag-removed": "Tag removed",
+  "key-dropped": "Key dropped",
+  "key-gap": "Key missing for a moment",
+  "full-scan": "Full scan",
+  reclustering: "Reclustering",
+};
+const HAZARD_ORDER = Object.keys(HAZARD_TITLES);
+
+export const hazardTitle = (code: HazardCode): string => HAZARD_TITLES[code] ?? code;
+export const hazardRank = (code: HazardCode): number => HAZARD_ORDER.indexOf(code);
+export const hazardTone = (code: HazardCode): Tone => (code === "data-loss" ? "grave" : "hazard");
+
+export function isBlock(failure: Failure): boolean {
+  return failure.phase === "FOREIGN_KEY" && failure.reason === "BLOCKED_BY_FAILED_DEPENDENCY";
+}
+
+/** The name to look up in the manual, or the platform's error class. */
+export function failureRule(failure: Failure): string {
+  if (failure.phase === "PLANNING") return failure.rule;
+  return failure.phase === "FOREIGN_KEY" ? failure.reason : failure.exception_type;
+}
+
+export interface Badge {
+  tone: Tone;
+  label: string;
+}
+
+const FAILED = { READ: "Unreadable", PLANNING: "Refused", FOREIGN_KEY: "Bad key", EXECUTION: "Failed" };
+
+export function statusBadge(table: TableReport): Badge {
+  const own = table.failures.find((failure) => !isBlock(failure));
+  if (table.state === "outcome unknown") return { tone: "failed", label: "Outcome unknown" };
+  if (table.state === "partially applied") return { tone: "failed", label: "Partly applied" };
+  if (own) return { tone: "failed", label: FAILED[own.phase] };
+  if (table.has_failures) return { tone: "blocked", label: "Blocked" };
+  if (table.state === "deferred") return { tone: "quiet", label: "Deferred" };
+  if (table.state === "not applied") return { tone: "blocked", label: "Not applied" };
+  if (table.state === "applied") return { tone: "good", label: table.creates ? "Created" : "Applied" };
+  if (table.creates) return { tone: "created", label: "New" };
+  return table.has_changes ? { tone: "changed", label: "Changes" } : { tone: "quiet", label: "Unchanged" };
+}
+
+/** The one thing to say about a table where there is room for only one. */
+export function leadingBadge(table: TableReport): Badge {
+  const [worst] = table.hazards;
+  if (table.has_failures || !worst) return statusBadge(table);
+  return { tone: hazardTone(worst.code), label: hazardTitle(worst.code) };
+}

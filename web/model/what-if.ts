@@ -1,0 +1,64 @@
+import type { Core } from "../../wasm/core.js";
+import type { TableDeclaration } from "../../wasm/documents.js";
+import { DeclarationError } from "../../wasm/errors.js";
+import type { ComparedRow } from "../../wasm/protocol.js";
+import type { TableReport } from "../../wasm/report-document.js";
+import { readDeclarations, TextError } from "../../wasm/text/read-declarations.js";
+import { excerpt } from "./excerpt.js";
+import { nameOf, type PlanIndex } from "./plan-index.js";
+import { messageOf } from "./words.js";
+
+export interface LineProblem {
+  line: number;
+  message: string;
+}
+
+export interface Trial {
+  declaration: TableDeclaration;
+  table: TableReport;
+  sections: { title: string; rows: ComparedRow[] }[];
+  /** Neighbours whose status is no longer what the reviewed plan says. */
+  affected: TableReport[];
+}
+
+/** Plans with `text` in place of the declaration called `name`. */
+export function tryEdit(core: Core, index: PlanIndex, name: string, text: string): Trial | LineProblem[] {
+  let read: ReturnType<typeof readDeclarations>;
+  try {
+    read = readDeclarations(text, { format: "yaml" });
+  } catch (error) {
+    return error instanceof TextError ? [...error.problems] : [{ line: 1, message: messageOf(error) }];
+  }
+  const [declaration, second] = read.tables;
+  if (!declaration || second) {
+    const line = second ? read.locate(["tables", 1]).line : 1;
+    return [{ line, message: "Write exactly one table here." }];
+  }
+
+  try {
+    // Alone first, so that a half-typed declaration is refused before its keys are followed.
+    core.call("reads", { declarations: { tables: [declaration] } });
+    return planExcerpt(core, index, name, declaration);
+  } catch (error) {
+    if (!(error instanceof DeclarationError)) return [{ line: 1, message: messageOf(error) }];
+    return error.problems.map(({ path, message }) =>
+      path[1] === 0 ? { line: read.locate(path).line, message } : { line: 1, message },
+    );
+  }
+}
+
+function planExcerpt(core: Core, index: PlanIndex, name: string, declaration: TableDeclaration): Trial {
+  const input = excerpt(core, index, name, declaration);
+  const edited = nameOf(declaration);
+  const { tables } = core.call("plan", { ...input, now: new Date().toISOString() });
+  const table = tables.find((other) => other.name === edited);
+  if (!table) throw new Error(`The plan has no table ${edited}.`);
+  return {
+    declaration,
+    table,
+    sections: core.call("compare", { ...input, table: edited }),
+    affected: tables.filter(
+      (other) => other !== table && other.status !== index.reported.get(other.name)?.status,
+    ),
+  };
+}

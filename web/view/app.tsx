@@ -1,0 +1,67 @@
+import type { ComponentChildren } from "preact";
+import { useErrorBoundary, useMemo, useState } from "preact/hooks";
+import type { SavedPlan } from "../../wasm/documents.js";
+import type { RunReport } from "../../wasm/report-document.js";
+import type { Emit } from "../events.js";
+import { messageOf, visible } from "../model/words.js";
+import { Notice } from "./parts.js";
+import { PlanPicker } from "./plan-picker.js";
+import { Review } from "./review.js";
+
+export interface AppProps {
+  plan?: SavedPlan | undefined;
+  report?: RunReport | undefined;
+  table?: string | undefined;
+  /** Set while a plan is on its way. */
+  loading?: boolean;
+  /** Why there is no plan. */
+  error?: string | undefined;
+  emit: Emit;
+}
+
+/** The whole view, for the page and for the element. */
+export function App({ plan, report, table, loading, error, emit }: AppProps) {
+  const [picked, setPicked] = useState<{ name: string; plan: SavedPlan }>();
+  const shown = plan ?? picked?.plan;
+  const identity = useMemo(() => Symbol(), [shown, report]);
+
+  // A file is taken only where the host gave no plan, so a reviewed page can never show another one.
+  const fallback = (message: string | undefined) =>
+    plan || error ? (
+      <Notice tone="failed" alert>
+        <h2>This plan cannot be shown</h2>
+        <p class="message">{visible(message ?? "")}</p>
+      </Notice>
+    ) : (
+      <PlanPicker
+        refusal={message && `${picked?.name} is not a saved plan that this page can open. ${message}`}
+        onPick={setPicked}
+      />
+    );
+
+  return (
+    <div class="review" part="review">
+      {loading && <p role="status">Loading the plan…</p>}
+      {!loading && (error || shown === undefined) && fallback(error)}
+      {!loading && !error && shown !== undefined && (
+        <Guard key={identity} fallback={fallback} emit={emit}>
+          <Review plan={shown} report={plan && report} table={table} emit={emit} fallback={fallback} />
+        </Guard>
+      )}
+    </div>
+  );
+}
+
+interface GuardProps {
+  fallback(message: string): ComponentChildren;
+  emit: Emit;
+  children: ComponentChildren;
+}
+
+/** A report of the wrong shape must not leave half a verdict on the screen. */
+function Guard({ fallback, emit, children }: GuardProps) {
+  const describe = (error: unknown) =>
+    `The plan or its report is damaged (${messageOf(error)}). Make a new plan.`;
+  const [error] = useErrorBoundary((caught) => emit("planerror", { message: describe(caught) }));
+  return <>{error ? fallback(describe(error)) : children}</>;
+}

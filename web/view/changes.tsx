@@ -1,0 +1,51 @@
+import type { Change, TableReport } from "../../wasm/report-document.js";
+import { changesOf, failuresOf, hazardsOf, isDrift } from "../model/findings.js";
+import { visible } from "../model/words.js";
+import { Mark } from "./comparison.js";
+import { FindingNotice } from "./findings.js";
+import { Few, Notice, Section } from "./parts.js";
+
+const STATUSES = { add: "added", change: "changed", remove: "removed" } as const;
+
+function ChangeList({ title, changes }: { title: string; changes: Change[] }) {
+  if (changes.length === 0) return null;
+  // What goes away comes first, so that a long list never folds it out of sight.
+  const removals = changes.filter((change) => change.operation === "remove");
+  const ordered = [...removals, ...changes.filter((change) => change.operation !== "remove")];
+  return (
+    <Section title={title}>
+      <Few items={ordered} most={Math.max(6, removals.length)} class="changes">
+        {(change) => (
+          <>
+            <Mark status={STATUSES[change.operation]} />
+            <span class="change-kind">{change.kind}</span>
+            <span class="change-text">
+              <b>{visible(change.subject)}</b> {visible(change.detail)}
+            </span>
+          </>
+        )}
+      </Few>
+    </Section>
+  );
+}
+
+/** What the core says of one table: failures, hazards, warnings, and the changes by where they come from. */
+export function Changes({ table }: { table: TableReport }) {
+  const changes = changesOf(table);
+  const refused = table.rejected_changes.length > 0 ? " (refused)" : "";
+  const own = changes.some((change) => change.origin) ? "From this change" : "Changes";
+  return (
+    <>
+      <Few items={[...failuresOf([table]), ...hazardsOf([table])]} most={6} class="notices">
+        {(finding) => <FindingNotice finding={finding} />}
+      </Few>
+      {table.warnings.map((warning) => (
+        <Notice key={warning} tone="quiet">
+          {visible(warning)}
+        </Notice>
+      ))}
+      <ChangeList title={own + refused} changes={changes.filter((change) => !isDrift(change))} />
+      <ChangeList title={`Drift that was already there${refused}`} changes={changes.filter(isDrift)} />
+    </>
+  );
+}

@@ -1,0 +1,64 @@
+import type { Check } from "../model/check.js";
+import { visible } from "../model/words.js";
+import { Few, Icon, Notice } from "./parts.js";
+
+/** The quiet line under the verdict. */
+export function CheckLine({
+  check,
+  failed,
+  ran,
+}: {
+  check: Check | undefined;
+  failed: boolean;
+  ran: boolean;
+}) {
+  const matches = check?.differences.length === 0;
+  return (
+    <p class="check" role="status">
+      {!check && !failed && (
+        <>
+          <Icon tone="quiet" />
+          <span>Planning again in this browser…</span>
+        </>
+      )}
+      {matches && (
+        <>
+          <Icon tone="good" />
+          <span>
+            <b>Planned again in this browser: the SQL, verdict and hazards match.</b> That shows that they
+            follow from the declarations and snapshot in this plan, not who made it
+            {ran && " or what really ran"}.
+          </span>
+        </>
+      )}
+    </p>
+  );
+}
+
+interface MismatchProps {
+  differences: string[];
+  replanned: boolean;
+  /** Absent when there is only one report to show. */
+  onToggle: (() => void) | undefined;
+}
+
+/** Above the verdict, because it puts the verdict in doubt. */
+export function Mismatch({ differences, replanned, onToggle }: MismatchProps) {
+  return (
+    <Notice tone="grave" alert>
+      <h2>Do not rely on this plan: planning again in this browser does not match</h2>
+      <p class="message">
+        It does not follow from its own declarations and snapshot. It was edited, or made by a version that
+        plans differently. Make a new plan.{replanned && <b> Below is what this browser planned.</b>}
+      </p>
+      <Few items={differences} most={4} class="differences">
+        {visible}
+      </Few>
+      {onToggle && (
+        <button type="button" onClick={onToggle}>
+          {replanned ? "Show what the file claims" : "Show what this browser planned"}
+        </button>
+      )}
+    </Notice>
+  );
+}

@@ -1,0 +1,123 @@
+import { useState } from "preact/hooks";
+import type { ComparedRow } from "../../wasm/protocol.js";
+import { rowsInView, type TreeRow } from "../model/row-tree.js";
+import { visible } from "../model/words.js";
+import { Choice, Section } from "./parts.js";
+
+const VIEWS = ["Changes only", "Whole table"] as const;
+const MARKS = { same: "", added: "+", removed: "−", changed: "~" };
+
+export function Mark({ status }: { status: ComparedRow["status"] }) {
+  return (
+    <span class={`mark ${status}`}>
+      <span aria-hidden="true">{MARKS[status]}</span>
+      <span class="unseen">{status}</span>
+    </span>
+  );
+}
+
+interface Props {
+  sections: { title: string; rows: ComparedRow[] }[];
+  /** What the right side is: not "After" when the table's changes are refused. */
+  after: string;
+}
+
+export function Comparison({ sections, after }: Props) {
+  const differs = sections.some(({ rows }) => rows.some((row) => row.status !== "same"));
+  const [choice, setChoice] = useState<(typeof VIEWS)[number]>();
+  const view = choice ?? (differs ? "Changes only" : "Whole table");
+  const changesOnly = view === "Changes only";
+  return (
+    <Section
+      title="Before and after"
+      tools={<Choice label="Rows" options={VIEWS} chosen={view} onChoose={setChoice} />}
+    >
+      {changesOnly && !differs ? (
+        <p class="muted">Nothing differs.</p>
+      ) : (
+        <table class="comparison">
+          <thead>
+            <tr>
+              <th scope="col" class="mark-cell">
+                <span class="unseen">Change</span>
+              </th>
+              <th scope="col">Before</th>
+              <th scope="col">{after}</th>
+            </tr>
+          </thead>
+          {sections.map((section) => (
+            <Rows key={section.title} {...section} changesOnly={changesOnly} />
+          ))}
+        </table>
+      )}
+    </Section>
+  );
+}
+
+function Rows({ title, rows, changesOnly }: { title: string; rows: ComparedRow[]; changesOnly: boolean }) {
+  const [folded, setFolded] = useState<ReadonlySet<number>>(new Set());
+  const shown = rowsInView(rows, changesOnly, folded);
+  if (shown.length === 0) return null;
+  const topLevel = (some: ComparedRow[]) => some.filter((row) => row.depth === 0).length;
+  const left = topLevel(rows) - topLevel(shown);
+  const toggle = (id: number) => {
+    const next = new Set(folded);
+    if (!next.delete(id)) next.add(id);
+    setFolded(next);
+  };
+  return (
+    <tbody>
+      <tr>
+        <th scope="rowgroup" colSpan={3}>
+          {title}
+          {left > 0 && <span class="aside">{left} unchanged not shown</span>}
+        </th>
+      </tr>
+      {shown.map((row) => (
+        <tr key={row.id} class={row.status}>
+          <td class="mark-cell">
+            <Mark status={row.status} />
+          </td>
+          <Side row={row} side="before" open={!folded.has(row.id)} onToggle={() => toggle(row.id)} />
+          <Side row={row} side="after" open={!folded.has(row.id)} onToggle={() => toggle(row.id)} />
+        </tr>
+      ))}
+    </tbody>
+  );
+}
+
+interface SideProps {
+  row: TreeRow;
+  side: "before" | "after";
+  open: boolean;
+  onToggle(): void;
+}
+
+function Side({ row, side, open, onToggle }: SideProps) {
+  const own = row[side];
+  const other = row[side === "before" ? "after" : "before"];
+  if (!own) return <td class="absent" />;
+  const Differing = side === "before" ? "del" : "ins";
+  const marked = (text: string, alike: boolean) =>
+    alike || row.status !== "changed" ? visible(text) : <Differing>{visible(text)}</Differing>;
+  const name = marked(own.name, own.name === other?.name);
+  return (
+    <td class={side}>
+      <div class={row.depth > 0 ? "field nested" : "field"} style={{ "--depth": row.depth }}>
+        {row.hasChildren ? (
+          <button type="button" class="fold field-name" aria-expanded={open} onClick={onToggle}>
+            {name}
+          </button>
+        ) : (
+          <span class="field-name">{name}</span>
+        )}{" "}
+        <span class="field-value">{marked(own.value, own.value === other?.value)}</span>
+        {own.notes.map((note) => (
+          <span key={note} class="field-note">
+            {marked(note, other?.notes.includes(note) ?? false)}
+          </span>
+        ))}
+      </div>
+    </td>
+  );
+}

@@ -1,0 +1,135 @@
+import type { RunReport } from "../../wasm/report-document.js";
+import { changesOf, type Finding, groupBy, hasDrift, isDrift } from "../model/findings.js";
+import { count, visible } from "../model/words.js";
+import { Few, Icon, Notice, TableLink } from "./parts.js";
+
+function Explanation({ finding }: { finding: Finding }) {
+  return (
+    <>
+      <p class="message">{visible(finding.message)}</p>
+      {finding.details.length > 0 && <pre class="details">{visible(finding.details.join("\n"))}</pre>}
+    </>
+  );
+}
+
+/** A finding on its own table's view. */
+export function FindingNotice({ finding }: { finding: Finding }) {
+  return (
+    <Notice tone={finding.tone}>
+      <b class="finding-title">{visible(finding.title)}</b>{" "}
+      {finding.subject && <code>{visible(finding.subject)}</code>}
+      {finding.drift && <span class="tag">drift</span>}
+      <Explanation finding={finding} />
+    </Notice>
+  );
+}
+
+/** Failures and the worst kind of hazard are explained here. The rest get a line each, so none is buried. */
+function Column({ title, findings }: { title: string; findings: Finding[] }) {
+  const groups = [...groupBy(findings, (finding) => finding.title)];
+  return (
+    <div class="column">
+      <h4>
+        {title} <span class="amount">{findings.length}</span>
+      </h4>
+      {groups.map(([name, members], place) => {
+        const tone = members[0]?.tone ?? "quiet";
+        const explained = tone === "failed" || (place === 0 && tone !== "blocked");
+        return (
+          <div key={name} class={`finding-group ${tone}`}>
+            <h5>
+              <Icon tone={tone} />
+              {visible(name)}
+              {members.length > 1 && <span class="amount">{members.length}</span>}
+            </h5>
+            <Few items={members} most={tone === "grave" ? 10 : 2} class="findings">
+              {(finding) => (
+                <>
+                  <TableLink name={finding.table.name} />{" "}
+                  {finding.subject && <code>{visible(finding.subject)}</code>}
+                  {finding.table.state === "not planned" && tone !== "failed" && (
+                    <span class="tag">refused</span>
+                  )}
+                  {explained && <Explanation finding={finding} />}
+                </>
+              )}
+            </Few>
+          </div>
+        );
+      })}
+    </div>
+  );
+}
+
+function Columns({ failures, hazards }: { failures: Finding[]; hazards: Finding[] }) {
+  if (failures.length + hazards.length === 0) return null;
+  return (
+    <div class="columns">
+      {failures.length > 0 && <Column title="Failures" findings={failures} />}
+      {hazards.length > 0 && <Column title="Hazards" findings={hazards} />}
+    </div>
+  );
+}
+
+function LeftAlone({ title, names }: { title: string; names: string[] }) {
+  if (names.length === 0) return null;
+  return (
+    <section class="card">
+      <h3>
+        {title} <span class="aside">{count(names.length, "table")}, left as found</span>
+      </h3>
+      <Few items={names} most={8} class="names">
+        {(name) => <code>{visible(name)}</code>}
+      </Few>
+    </section>
+  );
+}
+
+interface Props {
+  report: RunReport;
+  hasBase: boolean;
+  failures: Finding[];
+  hazards: Finding[];
+}
+
+export function Findings({ report, hasBase, failures, hazards }: Props) {
+  const from = (drift: boolean) => ({
+    failures: failures.filter((finding) => finding.drift === drift),
+    hazards: hazards.filter((finding) => finding.drift === drift),
+  });
+  const own = from(false);
+  const drifted = report.tables.filter(hasDrift);
+  const clean = own.failures.length + own.hazards.length === 0;
+  return (
+    <>
+      {(report.has_changes || report.has_failures) && (
+        <section class="card">
+          <h3>
+            {hasBase ? "From this change" : "What to look at"}
+            {clean && <span class="aside">No failures and no hazards</span>}
+          </h3>
+          <Columns {...own} />
+        </section>
+      )}
+      {drifted.length > 0 && (
+        <section class="card drift">
+          <h3>
+            Drift that was already there
+            <span class="aside">Not from this change, but the plan undoes it too</span>
+          </h3>
+          <Few items={drifted} most={5} class="names">
+            {(table) => (
+              <>
+                <TableLink name={table.name} />{" "}
+                <span class="muted">{count(changesOf(table).filter(isDrift).length, "difference")}</span>
+              </>
+            )}
+          </Few>
+          <Columns {...from(true)} />
+        </section>
+      )}
+      <LeftAlone title="No longer managed" names={report.no_longer_managed} />
+      <LeftAlone title="Declared by nobody" names={report.unmanaged} />
+    </>
+  );
+}

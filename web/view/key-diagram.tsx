@@ -1,0 +1,103 @@
+import { useContext, useEffect, useMemo, useRef } from "preact/hooks";
+import { type KeyGraph, keyGraph, NODE, shorten } from "../model/key-graph.js";
+import { type Badge, leadingBadge } from "../model/labels.js";
+import type { PlanIndex } from "../model/plan-index.js";
+import { visible } from "../model/words.js";
+import { Few, linkTo, OpenTable, Section, SHAPES, scrollable, TableLink } from "./parts.js";
+
+const OUTSIDE: Badge = { tone: "quiet", label: "Not in this plan" };
+const VERBS = {
+  sound: "references",
+  observed: "references, in the catalog only,",
+  blocks: "is blocked by",
+  fails: "has a bad key to",
+};
+
+export function KeyDiagram({ index, name }: { index: PlanIndex; name: string }) {
+  const graph = useMemo(() => keyGraph(index, name), [index, name]);
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const centre = graph.nodes[0]?.x ?? 0;
+    if (box.current) box.current.scrollLeft = centre - box.current.clientWidth / 2;
+  }, [graph]);
+  if (graph.edges.length === 0) return null;
+
+  const undeclared = graph.edges.some((edge) => edge.kind === "observed");
+  return (
+    <Section title="Foreign keys">
+      <div class="diagram" ref={box} {...scrollable("Foreign-key diagram")}>
+        {/* biome-ignore lint/a11y/noSvgWithoutTitle: its box is labelled, and a title would show as a tooltip. */}
+        <svg width={graph.width} height={graph.height}>
+          {graph.edges.map((edge) => (
+            <Edge key={`${edge.child} ${edge.parent}`} edge={edge} />
+          ))}
+          {graph.nodes.map((node) => (
+            <Node key={node.name} {...node} index={index} chosen={node.name === name} />
+          ))}
+        </svg>
+      </div>
+      <p class="caption">
+        Arrows point at parents, which run first.
+        {undeclared && " A dotted key is in the catalog and not declared."}
+      </p>
+      <ul class="unseen">
+        {graph.edges.map(({ child, parent, kind }) => (
+          <li key={`${child} ${parent}`}>{visible(`${child} ${VERBS[kind]} ${parent}`)}</li>
+        ))}
+      </ul>
+      {graph.omitted.length > 0 && (
+        <>
+          <p class="caption">Related too, but not drawn:</p>
+          <Few items={graph.omitted} most={4} class="names">
+            {(other) =>
+              index.reported.has(other) ? <TableLink name={other} /> : <code>{visible(other)}</code>
+            }
+          </Few>
+        </>
+      )}
+    </Section>
+  );
+}
+
+function Edge({ edge }: { edge: KeyGraph["edges"][number] }) {
+  const [from = edge, to = edge] = edge.points.slice(-2);
+  const angle = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
+  return (
+    <g class={`edge ${edge.kind}`}>
+      <polyline points={edge.points.map(({ x, y }) => `${x},${y}`).join(" ")} />
+      <path d="M0 0l-9-4v8z" transform={`translate(${to.x} ${to.y}) rotate(${angle})`} />
+      <text x={edge.x} y={edge.y + 4}>
+        {visible(edge.label)}
+      </text>
+    </g>
+  );
+}
+
+function Node({
+  name,
+  x,
+  y,
+  index,
+  chosen,
+}: KeyGraph["nodes"][number] & { index: PlanIndex; chosen: boolean }) {
+  const open = useContext(OpenTable);
+  const table = index.reported.get(name);
+  const { tone, label } = table ? leadingBadge(table) : OUTSIDE;
+  const box = (
+    <g
+      class={`node ${tone}${chosen ? " chosen" : ""}`}
+      transform={`translate(${x - NODE.width / 2} ${y - NODE.height / 2})`}
+    >
+      <title>{visible(`${name}: ${label}`)}</title>
+      <rect width={NODE.width} height={NODE.height} rx={7} />
+      <text class="node-name" x={11} y={20}>
+        {shorten(visible(name.slice(name.indexOf(".") + 1)), 23)}
+      </text>
+      <path d={SHAPES[tone]} transform="translate(11 27) scale(.8)" />
+      <text class="node-status" x={28} y={38}>
+        {label}
+      </text>
+    </g>
+  );
+  return table && !chosen ? <a {...linkTo(name, open)}>{box}</a> : box;
+}

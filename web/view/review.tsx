@@ -1,0 +1,170 @@
+import type { ComponentChildren } from "preact";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { type Core, loadCore } from "../../wasm/core.js";
+import type { SavedPlan } from "../../wasm/documents.js";
+import type { RunReport } from "../../wasm/report-document.js";
+import type { Emit } from "../events.js";
+import { type Check, checkPlan } from "../model/check.js";
+import { failuresOf, hazardsOf, mostPressing } from "../model/findings.js";
+import { indexPlan } from "../model/plan-index.js";
+import { messageOf, visible } from "../model/words.js";
+import { CheckLine, Mismatch } from "./check-line.js";
+import { Findings } from "./findings.js";
+import { Notice, OpenTable } from "./parts.js";
+import { type Planner, TableDetail } from "./table-detail.js";
+import { TableList } from "./table-list.js";
+import { DownloadButton } from "./take-away.js";
+import { Facts, Verdict } from "./verdict.js";
+
+export interface ReviewProps {
+  plan: SavedPlan;
+  /** Shown at once, and checked. Without it, the view waits for the core and shows what that plans. */
+  report: RunReport | undefined;
+  table: string | undefined;
+  emit: Emit;
+  /** What to offer when the plan cannot be shown at all. */
+  fallback(message: string): ComponentChildren;
+}
+
+interface Checked {
+  core?: Core;
+  check?: Check;
+  error?: string;
+}
+
+/** Plans again, after the first paint. */
+function useCheck({ plan, report, emit }: ReviewProps): Checked {
+  const [checked, setChecked] = useState<Checked>({});
+  useEffect(() => {
+    let current = true;
+    loadCore()
+      .then((core) => {
+        if (!current) return;
+        const check = checkPlan(core, plan, report);
+        setChecked({ core, check });
+        emit("plancheck", { matches: check.differences.length === 0, differences: check.differences });
+      })
+      .catch((error: unknown) => {
+        if (!current) return;
+        setChecked({ error: messageOf(error) });
+        emit("planerror", { message: messageOf(error) });
+      });
+    return () => {
+      current = false;
+    };
+  }, [plan, report, emit]);
+  return checked;
+}
+
+/** One plan's view. Give another plan another key, so that no verdict or edit outlives its plan. */
+export function Review(props: ReviewProps) {
+  const { plan } = props;
+  const { core, check, error } = useCheck(props);
+  const [preferReplanned, setPreferReplanned] = useState(false);
+  const report = preferReplanned ? check?.replanned : (props.report ?? check?.replanned);
+  const planner = useMemo((): Planner | undefined => {
+    if (!core || !check || !report) return undefined;
+    const shown = indexPlan(plan, report);
+    const planned = report === check.replanned ? shown : indexPlan(plan, check.replanned);
+    return { core, shown, planned, drafts: new Map() };
+  }, [core, check, plan, report]);
+  const failures = useMemo(() => failuresOf(report?.tables ?? []), [report]);
+  const hazards = useMemo(() => hazardsOf(report?.tables ?? []), [report]);
+  const root = useRef<HTMLDivElement>(null);
+
+  if (!report) return error ? props.fallback(error) : <p role="status">Planning…</p>;
+
+  const open = (table: string) => {
+    props.emit("tableselect", { table });
+    requestAnimationFrame(() => revealTable(root.current));
+  };
+  return (
+    <OpenTable.Provider value={open}>
+      <div class="stack" ref={root}>
+        {error && (
+          <Notice tone="grave" alert>
+            <h2>Not checked: this browser could not plan again</h2>
+            <p class="message">{visible(error)}</p>
+          </Notice>
+        )}
+        {check && check.differences.length > 0 && (
+          <Mismatch
+            differences={check.differences}
+            replanned={report === check.replanned}
+            onToggle={props.report && (() => setPreferReplanned(!preferReplanned))}
+          />
+        )}
+        <section class="summary card">
+          <Verdict
+            report={report}
+            planned={report.dry_run ? undefined : check?.replanned}
+            worst={hazards[0]}
+          />
+          <div class="summary-foot">
+            <Facts plan={plan} report={report} />
+            <Downloads plan={plan} report={report} core={core} />
+          </div>
+          <CheckLine check={check} failed={error !== undefined} ran={!report.dry_run} />
+        </section>
+        <Findings report={report} hasBase={plan.base !== undefined} failures={failures} hazards={hazards} />
+        <Explorer {...props} report={report} planner={planner} onOpen={open} />
+      </div>
+    </OpenTable.Provider>
+  );
+}
+
+function Downloads({ plan, report, core }: { plan: SavedPlan; report: RunReport; core: Core | undefined }) {
+  return (
+    <div class="tools">
+      {core && report.has_changes && (
+        <DownloadButton
+          label="Download all SQL"
+          file="plan.sql"
+          text={() => core.call("render", { report, format: "sql" })}
+        />
+      )}
+      <DownloadButton label="Download plan" file="plan.json" text={() => `${JSON.stringify(plan)}\n`} />
+    </div>
+  );
+}
+
+interface ExplorerProps extends ReviewProps {
+  report: RunReport;
+  planner: Planner | undefined;
+  onOpen(name: string): void;
+}
+
+function Explorer({ report, table: wanted, planner, emit, onOpen }: ExplorerProps) {
+  const first = useMemo(() => mostPressing(report), [report]);
+  const table = wanted ? report.tables.find(({ name }) => name === wanted.toLowerCase()) : first;
+  if (!first) return null;
+  return (
+    <div class="explorer">
+      <TableList
+        tables={report.tables}
+        chosen={table?.name}
+        onSelect={(name) => emit("tableselect", { table: name })}
+        onOpen={onOpen}
+      />
+      {table ? (
+        <TableDetail
+          key={table.name}
+          table={table}
+          planner={planner}
+          onWhatIf={(detail) => emit("whatif", detail)}
+        />
+      ) : (
+        <div class="table-detail card">
+          <h3 tabIndex={-1}>This plan has no table {visible(wanted ?? "")}</h3>
+          <p class="muted">Choose one from the list.</p>
+        </div>
+      )}
+    </div>
+  );
+}
+
+/** Scrolls to the chosen table and gives it the focus. */
+export function revealTable(root: ParentNode | null): void {
+  root?.querySelector(".table-detail")?.scrollIntoView({ block: "start" });
+  root?.querySelector<HTMLElement>(".table-detail h3")?.focus({ preventScroll: true });
+}

@@ -1,0 +1,60 @@
+import type { TableReport } from "../../wasm/report-document.js";
+import type { Badge } from "../model/labels.js";
+import { sqlTokens } from "../model/sql-tokens.js";
+import { visible } from "../model/words.js";
+import { Pill, Section } from "./parts.js";
+import { CopyButton, DownloadButton } from "./take-away.js";
+
+function outcomeOf(table: TableReport, place: number): Badge | undefined {
+  if (table.state === "planned") return undefined;
+  if (place < (table.execution?.applied ?? 0)) return { tone: "good", label: "Ran" };
+  const stoppedHere = table.failures.some(
+    (failure) => failure.phase === "EXECUTION" && failure.statement_index === place,
+  );
+  if (!stoppedHere) return { tone: "quiet", label: "Not run" };
+  return { tone: "failed", label: table.state === "outcome unknown" ? "May have run" : "Failed" };
+}
+
+/** With `edited`, whatever leaves the page says that it is not the reviewed SQL. */
+export function Sql({ table, edited }: { table: TableReport; edited?: boolean }) {
+  const statements = table.planned_sql_statements;
+  if (statements.length === 0) return null;
+  const withheld = table.state === "planned" && table.has_failures;
+  const text = () =>
+    [
+      ...(edited ? ["-- WHAT IF: from an edited declaration. This is not the reviewed plan.\n"] : []),
+      ...(withheld ? ["-- This table failed or is blocked: the plan does not run these statements.\n"] : []),
+      ...statements.map((statement) => `${statement};\n`),
+    ].join("");
+  const tools = (
+    <>
+      <CopyButton label="Copy SQL" text={text} />
+      <DownloadButton
+        label="Download SQL"
+        text={text}
+        file={`${edited ? "what-if-" : ""}${table.name}.sql`}
+      />
+    </>
+  );
+  return (
+    <Section title={`${edited ? "What-if SQL" : "SQL"}${withheld ? " (will not run)" : ""}`} tools={tools}>
+      <ol class="sql">
+        {statements.map((statement, place) => {
+          const outcome = outcomeOf(table, place);
+          return (
+            <li key={place}>
+              <code>
+                {sqlTokens(statement).map(({ kind, text }, at) => (
+                  <span key={at} class={`sql-${kind}`}>
+                    {visible(text)}
+                  </span>
+                ))}
+              </code>
+              {outcome && <Pill {...outcome} />}
+            </li>
+          );
+        })}
+      </ol>
+    </Section>
+  );
+}

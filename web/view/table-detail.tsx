@@ -1,0 +1,86 @@
+import { useMemo, useState } from "preact/hooks";
+import type { Core } from "../../wasm/core.js";
+import type { TableDeclaration } from "../../wasm/documents.js";
+import type { TableReport } from "../../wasm/report-document.js";
+import type { WhatIfDetail } from "../events.js";
+import { excerpt } from "../model/excerpt.js";
+import { statusBadge } from "../model/labels.js";
+import type { PlanIndex } from "../model/plan-index.js";
+import { Changes } from "./changes.js";
+import { Comparison } from "./comparison.js";
+import { KeyDiagram } from "./key-diagram.js";
+import { Choice, Pill, TableName } from "./parts.js";
+import { Sql } from "./sql.js";
+import { WhatIf } from "./what-if.js";
+
+/** What the view has once the core has loaded and accepted the plan. */
+export interface Planner {
+  core: Core;
+  /** With the report that is shown. */
+  shown: PlanIndex;
+  /** With the dry run's report, which What if starts from even on the page of an apply. */
+  planned: PlanIndex;
+  drafts: Map<string, string>;
+}
+
+interface Props {
+  table: TableReport;
+  planner: Planner | undefined;
+  onWhatIf: ((detail: WhatIfDetail) => void) | undefined;
+}
+
+const MODES = ["Plan", "What if"] as const;
+
+/** Keyed by table, so that every table opens on the reviewed plan. */
+export function TableDetail({ table, planner, onWhatIf }: Props) {
+  const [mode, setMode] = useState<(typeof MODES)[number]>("Plan");
+  const { name } = table;
+  const declaration = planner?.planned.declared.get(name);
+  const editing = mode === "What if" && planner && declaration;
+  return (
+    <div class="table-detail card">
+      <div class="detail-head">
+        <h3 tabIndex={-1}>
+          <TableName name={name} />
+        </h3>
+        {!editing && <Pill {...statusBadge(table)} />}
+        {declaration?.scope && declaration.scope !== "full" && (
+          <span class="tag">scope: {declaration.scope}</span>
+        )}
+        {declaration && <Choice label="View" options={MODES} chosen={mode} onChoose={setMode} />}
+      </div>
+      {editing ? (
+        <WhatIf
+          {...planner}
+          index={planner.planned}
+          name={name}
+          declaration={declaration}
+          onWhatIf={onWhatIf}
+        />
+      ) : (
+        <>
+          <Changes table={table} />
+          {planner && declaration && (
+            <BeforeAndAfter planner={planner} table={table} declaration={declaration} />
+          )}
+          <Sql table={table} />
+          {planner && <KeyDiagram index={planner.shown} name={name} />}
+        </>
+      )}
+    </div>
+  );
+}
+
+function BeforeAndAfter(props: { planner: Planner; table: TableReport; declaration: TableDeclaration }) {
+  const { core, planned } = props.planner;
+  const { name, state, has_failures } = props.table;
+  const sections = useMemo(
+    () => core.call("compare", { ...excerpt(core, planned, name, props.declaration), table: name }),
+    [core, planned, name, props.declaration],
+  );
+  // Beside a table that could not be read, every column would look new.
+  const unread = props.table.failures.some((failure) => failure.phase === "READ");
+  if (unread || sections.length === 0) return null;
+  const comesTrue = !has_failures && state !== "deferred" && state !== "not applied";
+  return <Comparison sections={sections} after={comesTrue ? "After" : "As declared"} />;
+}

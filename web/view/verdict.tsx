@@ -1,0 +1,148 @@
+import type { SavedPlan } from "../../wasm/documents.js";
+import type { RunReport, TableReport } from "../../wasm/report-document.js";
+import { type Finding, hasDrift, isOnlyDrift } from "../model/findings.js";
+import type { Badge, Tone } from "../model/labels.js";
+import { ago, count, visible } from "../model/words.js";
+import { Icon, Notice, TableLink } from "./parts.js";
+
+function headline({ counts, dry_run, catalog_read, tables }: RunReport, worst: Finding | undefined): Badge {
+  const [failed, changed] = [count(counts.failed, "table"), count(counts.changed, "table")];
+  if (counts.failed > 0) {
+    const label = dry_run
+      ? `This plan cannot be applied: ${failed} failed`
+      : `The apply failed for ${failed}`;
+    return { tone: "failed", label };
+  }
+  const left = tables.filter((table) => table.state === "not applied").length;
+  if (left > 0)
+    return { tone: "failed", label: `The apply stopped with ${count(left, "table")} not applied` };
+  if (counts.changed > 0 && !dry_run) return { tone: "good", label: `Applied to ${changed}` };
+  if (worst?.tone === "grave")
+    return { tone: "grave", label: `${changed} will change, and data will be lost` };
+  if (counts.changed > 0) return { tone: worst ? "hazard" : "changed", label: `${changed} will change` };
+  if (counts.deferred > 0) {
+    return { tone: "hazard", label: `No changes, but ${count(counts.deferred, "table")} deferred` };
+  }
+  if (tables.length === 0) return { tone: "quiet", label: "No tables were planned" };
+  if (!dry_run) return { tone: "good", label: `Nothing to apply: ${count(tables.length, "table")} in sync` };
+  if (!catalog_read) return { tone: "good", label: "No changes from the base declarations" };
+  return { tone: "good", label: `No changes: ${count(tables.length, "table")} in sync` };
+}
+
+type Tally = [amount: number, label: string, tone: Tone];
+
+function tallies({ counts, dry_run, tables }: RunReport): Tally[] {
+  const inState = (state: TableReport["state"]) => tables.filter((table) => table.state === state).length;
+  const outcome: Tally[] = [
+    [inState("applied"), "applied", "good"],
+    [inState("partially applied"), "partly applied", "failed"],
+    [inState("outcome unknown"), "outcome unknown", "failed"],
+    [inState("not applied"), "not applied", "blocked"],
+    [inState("not planned"), "not planned", "failed"],
+  ];
+  const planned: Tally[] = [
+    [counts.failed, "failed", "failed"],
+    [counts.changed, "changed", "changed"],
+  ];
+  const all: Tally[] = [
+    ...(dry_run ? planned : outcome),
+    [counts.deferred, "deferred", "quiet"],
+    [dry_run ? counts.unchanged : inState("unchanged"), "unchanged", "quiet"],
+  ];
+  return all.filter(([amount], place) => amount > 0 || place === 0);
+}
+
+function Counts({ report, label }: { report: RunReport; label?: string | undefined }) {
+  const differing = report.tables.filter((table) => table.changes.length + table.rejected_changes.length > 0);
+  const drifted = differing.filter(hasDrift).length;
+  const own = differing.filter((table) => !isOnlyDrift(table)).length;
+  return (
+    <ul class="counts" aria-label={label ?? "Tables"}>
+      {label && <li class="counts-label">{label}</li>}
+      {tallies(report).map(([amount, name, tone]) => (
+        <li key={name}>
+          <Icon tone={amount > 0 ? tone : "quiet"} />
+          <b>{amount.toLocaleString("en")}</b> {name}
+        </li>
+      ))}
+      {report.dry_run && drifted > 0 && (
+        <li class="counts-origin">
+          This change touches {count(own, "table")}; {drifted.toLocaleString("en")} had drifted before it
+        </li>
+      )}
+    </ul>
+  );
+}
+
+function Fact({
+  label,
+  value,
+  title,
+}: {
+  label: string;
+  value: string | undefined;
+  title?: string | undefined;
+}) {
+  if (!value) return null;
+  return (
+    <div>
+      <dt>{label}</dt>
+      <dd title={title}>{visible(value)}</dd>
+    </div>
+  );
+}
+
+export function Facts({ plan, report }: { plan: SavedPlan; report: RunReport }) {
+  const { target, commit, options } = plan;
+  const taken = report.snapshot_taken_at ?? undefined;
+  const age = taken ? `taken ${ago(taken)}` : "age unknown";
+  return (
+    <dl class="facts">
+      <Fact label="Target" value={[target.name, target.address ?? target.kind].filter(Boolean).join(" · ")} />
+      <Fact label="Commit" value={commit?.replace(/^([0-9a-f]{10})[0-9a-f]+/, "$1")} title={commit} />
+      <Fact label="Snapshot" value={report.catalog_read ? age : "none"} title={taken} />
+      {!report.dry_run && <Fact label="Ran" value={ago(report.ended_at)} title={report.ended_at} />}
+      <Fact label="Allows" value={options.allow?.join(", ")} />
+      <Fact label="Only" value={options.select?.join(", ")} />
+    </dl>
+  );
+}
+
+interface Props {
+  report: RunReport;
+  /** For a real run: the plan that it applied. */
+  planned: RunReport | undefined;
+  worst: Finding | undefined;
+}
+
+export function Verdict({ report, planned, worst }: Props) {
+  const { tone, label } = headline(report, worst);
+  return (
+    <div class={`verdict ${tone}`}>
+      <h2 class="headline">
+        <Icon tone={tone} />
+        {label}
+      </h2>
+      {planned && <Counts report={planned} label="Plan" />}
+      <Counts report={report} label={report.dry_run ? undefined : "Outcome"} />
+      {worst && (
+        <p class={`worst ${worst.tone}`}>
+          <span class="worst-title">
+            <Icon tone={worst.tone} />
+            Worst hazard: {worst.title.toLowerCase()}
+          </span>
+          <span class="worst-place">
+            <TableLink name={worst.table.name} /> <code>{visible(worst.subject)}</code>
+            {worst.drift && <span class="tag">drift</span>}
+          </span>
+        </p>
+      )}
+      {!report.catalog_read && (
+        <Notice tone="hazard">
+          <b>No catalog was read.</b> The base declarations stand in for it, so drift cannot show, and the
+          real plan may differ.
+        </Notice>
+      )}
+    </div>
+  );
+}
