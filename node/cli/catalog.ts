@@ -1,0 +1,97 @@
+// Which catalog a command works on: a flag's, else the target's, else Databricks.
+import { resolve } from "node:path";
+import type { Snapshot, Target } from "../../wasm/documents.js";
+import type { Backend, EmbeddedCatalog } from "../engine/backend.js";
+import { createEngine, type Engine } from "../engine/engine.js";
+import type { RunOptions } from "../engine/options.js";
+import type { Config } from "../files/config.js";
+import { CommandError, UsageError } from "./exit.js";
+import { catchInterrupts } from "./interrupt.js";
+import type { CatalogOptions } from "./options.js";
+import { Progress } from "./progress.js";
+import type { Project } from "./project.js";
+
+export interface Connection {
+  engine: Engine;
+  /** Runs a call of the engine with progress shown and Ctrl-C caught. */
+  run<Result>(call: (options: RunOptions) => Promise<Result>): Promise<Result>;
+  progress: Progress;
+}
+
+/** The file that stands in for Databricks, if one does. */
+export function catalogFile(
+  config: Config,
+  options: CatalogOptions,
+): { kind: "snapshot" | "local"; path: string } | undefined {
+  for (const { snapshot, local } of [options, config]) {
+    const path = snapshot ?? local;
+    if (path === undefined) continue;
+    if (options.profile !== undefined) {
+      throw new UsageError(
+        `--profile is for Databricks, but the target "${config.target}" is the file ${path}. Choose another --target.`,
+      );
+    }
+    return { kind: snapshot === undefined ? "local" : "snapshot", path };
+  }
+  return undefined;
+}
+
+export function databricksOptions({ host, profile, warehouseId }: Config, options: CatalogOptions) {
+  return { host, warehouseId, profile: options.profile ?? profile, timeoutSeconds: options.timeout };
+}
+
+export function readOnlyCatalog(target: Target, snapshot: Snapshot): EmbeddedCatalog {
+  return {
+    target,
+    snapshot: async () => snapshot,
+    update: () => Promise.reject(new CommandError("A snapshot is never written.")),
+  };
+}
+
+export async function openCatalog(
+  project: Project,
+  options: CatalogOptions,
+): Promise<Backend | EmbeddedCatalog> {
+  const file = catalogFile(project.config, options);
+  if (file?.kind === "snapshot") {
+    const snapshot = project.readJson<Snapshot>(file.path, "snapshot", "snapshot");
+    return readOnlyCatalog({ kind: "snapshot", address: resolve(file.path) }, snapshot);
+  }
+  if (file) {
+    project.expectJson(file.path, "local catalog", "snapshot");
+    return (await import("../catalogs/local.js")).localCatalog(file.path);
+  }
+  return (await import("../databricks/index.js")).databricks(databricksOptions(project.config, options));
+}
+
+export async function connect(
+  project: Project,
+  options: CatalogOptions,
+  catalog?: EmbeddedCatalog,
+): Promise<Connection> {
+  const engine = await createEngine(catalog ?? (await openCatalog(project, options)), {
+    targetName: project.config.target,
+  });
+  const progress = new Progress();
+  // A file is done before anyone could read its progress.
+  const shown = engine.target.kind === "databricks" && !options.quiet;
+  return {
+    engine,
+    progress,
+    async run(call) {
+      const onNotice = (message: string) => progress.notice(message);
+      const { signal, release } = catchInterrupts(onNotice);
+      try {
+        return await call({
+          signal,
+          onNotice,
+          concurrency: options.concurrency,
+          onProgress: shown ? (step) => progress.step(step) : undefined,
+        });
+      } finally {
+        release();
+        progress.clear();
+      }
+    },
+  };
+}

@@ -1,0 +1,135 @@
+import type { SavedPlan } from "../../../wasm/documents.js";
+import type { Report } from "../../../wasm/report.js";
+import { SyncFailedError } from "../../engine/errors.js";
+import type { Preview, RunOptions } from "../../engine/options.js";
+import { willRun } from "../../engine/runner.js";
+import { catalogFile, connect } from "../catalog.js";
+import { commitOf } from "../commit.js";
+import { CommandError, EXIT, UsageError } from "../exit.js";
+import type { ApplyOptions } from "../options.js";
+import { checkOutputs } from "../outputs.js";
+import { inProject, type Project } from "../project.js";
+import { ask, promptStream } from "../prompt.js";
+import { describePatterns, type Heading, heading, renderReport } from "../report-output.js";
+import { openSavedPlan } from "../saved-plan.js";
+import { count, note, print, write } from "../terminal.js";
+
+export function run(options: ApplyOptions, patterns: string[]): Promise<number> {
+  if (options.plan && patterns.length > 0) throw new UsageError("Give declarations or --plan, not both.");
+  return inProject(options, "target", async (project) => {
+    if (catalogFile(project.config, options)?.kind === "snapshot") {
+      throw new CommandError(
+        `The target "${project.config.target}" is a snapshot, which is never written. Choose another --target.`,
+      );
+    }
+    const apply = new Apply(project, options);
+    const report = await (options.plan ? apply.savedPlan(options.plan) : apply.declarations(patterns)).catch(
+      (error: unknown) => {
+        if (error instanceof SyncFailedError) return error.report;
+        throw error;
+      },
+    );
+    await apply.finish(report);
+    return report.hasFailures ? EXIT.failed : EXIT.ok;
+  });
+}
+
+class Apply {
+  /** Where to ask before applying, if anywhere. */
+  readonly #prompt: NodeJS.WriteStream | undefined;
+  #asked = false;
+  #heading: Heading = [];
+  #plan: SavedPlan | undefined;
+
+  constructor(
+    private readonly project: Project,
+    private readonly options: ApplyOptions,
+  ) {
+    this.#prompt = options.yes ? undefined : promptStream();
+  }
+
+  async declarations(patterns: string[]): Promise<Report> {
+    const { project, options } = this;
+    const settings = project.settings(options);
+    const { declarations, files } = await project.declarations(patterns);
+    checkOutputs({ "--html": options.html }, project.inputs);
+    const commit = options.html ? commitOf(files) : undefined;
+    const { engine, run, progress } = await connect(project, options);
+    this.#heading = heading(engine.target, { declarations: describePatterns(project.patterns(patterns)) });
+
+    return run((control) => {
+      const confirm = async (preview: Preview) => {
+        if (options.html) this.#plan = preview.saved;
+        progress.clear();
+        await this.#confirm(preview.report, control);
+        return true;
+      };
+      // Confirming costs a second read of the changed tables, so it is left out when nothing needs it.
+      const needed = this.#prompt || options.html;
+      return engine.sync(declarations, {
+        ...settings,
+        ...control,
+        commit,
+        confirm: needed ? confirm : undefined,
+      });
+    });
+  }
+
+  async savedPlan(path: string): Promise<Report> {
+    const { project, options } = this;
+    // Checks the words. What is allowed was settled when the plan was made.
+    project.settings(options);
+    const { saved, heading, report: planned } = openSavedPlan(project, path);
+    if (!options.batch && saved.options.batch !== false) {
+      throw new UsageError("--no-batch cannot change a saved plan's statements. Plan again with --no-batch.");
+    }
+    checkOutputs({ "--html": options.html }, project.inputs);
+    const { engine, run, progress } = await connect(project, options);
+    this.#heading = heading;
+    this.#plan = saved;
+
+    const report = await run(async (control) => {
+      if (this.#prompt) {
+        // Nobody should be asked about a plan that would be refused, or that is applied already.
+        const current = await engine.apply(saved, { ...control, dryRun: true });
+        progress.clear();
+        await this.#confirm(current, control);
+      }
+      return engine.apply(saved, control);
+    });
+    if (planned.hasChanges && !report.hasChanges)
+      await note("This plan is applied already. Nothing was run.");
+    return report;
+  }
+
+  async finish(report: Report): Promise<void> {
+    const { format, html, pageUrl } = this.options;
+    const planOnScreen = this.#asked && format === "text" && process.stdout.isTTY;
+    const rendering = {
+      format: planOnScreen ? ("summary" as const) : format,
+      heading: this.#heading,
+      pageUrl,
+    };
+    await print(renderReport(this.project.core, report, rendering));
+    if (html && this.#plan) {
+      await (await import("../page.js")).writePage(html, { plan: this.#plan, report: report.toJSON() });
+    }
+  }
+
+  /** Shows the plan and asks, if there is a terminal and anything to run. Throws on a no. */
+  async #confirm(report: Report, { signal }: RunOptions): Promise<void> {
+    const stream = this.#prompt;
+    const tables = report.tables.filter(willRun);
+    if (!stream || tables.length === 0 || signal?.aborted) return;
+
+    const plan = renderReport(this.project.core, report, { format: "text", heading: this.#heading, stream });
+    await write(stream, `${plan.trimEnd()}\n\n`);
+    this.#asked = true;
+    const statements = tables.reduce((sum, table) => sum + table.planned_sql_statements.length, 0);
+    const { failed } = report.toJSON().counts;
+    const skipping = failed > 0 ? `, skipping the ${count(failed, "failed table")}` : "";
+    const question = `Run ${count(statements, "statement")} on ${count(tables.length, "table")}${skipping}?`;
+    if (!(await ask(stream, question, signal))) throw new CommandError("Not confirmed. Nothing was applied.");
+    await write(stream, "\n");
+  }
+}

@@ -1,0 +1,25 @@
+import { publishComment } from "../../github/comment.js";
+import { noPlanMarkdown } from "../../github/no-plan.js";
+import { EXIT, UsageError } from "../exit.js";
+import type { CommentOptions } from "../options.js";
+import { inProject } from "../project.js";
+import { renderReport } from "../report-output.js";
+import { openSavedPlan } from "../saved-plan.js";
+import { print, visible } from "../terminal.js";
+
+export function run({ plan, planFailed, key, pageUrl }: CommentOptions): Promise<number> {
+  if (planFailed) return publish(noPlanMarkdown(process.env), key);
+  if (!plan) throw new UsageError("Give --plan FILE, a plan saved by plan --out.");
+  return inProject({}, "no config", (project) => {
+    const { saved, report, heading } = openSavedPlan(project, plan);
+    return publish(
+      renderReport(project.core, report, { format: "markdown", heading, pageUrl }),
+      key ?? saved.target.name,
+    );
+  });
+}
+
+async function publish(markdown: string, targetName: string | undefined): Promise<number> {
+  await print(visible(await publishComment({ markdown, targetName, env: process.env })));
+  return EXIT.ok;
+}

@@ -1,0 +1,48 @@
+import { diagnose } from "../../databricks/doctor.js";
+import { catalogFile, connect, databricksOptions } from "../catalog.js";
+import { EXIT } from "../exit.js";
+import type { DoctorOptions } from "../options.js";
+import { inProject, type Project } from "../project.js";
+import { oneLine, paint, print, toJson } from "../terminal.js";
+
+type Check = Awaited<ReturnType<typeof diagnose>>[number];
+
+export function run(options: DoctorOptions, patterns: string[]): Promise<number> {
+  return inProject(options, "target", async (project) => {
+    const file = catalogFile(project.config, options);
+    const checks = file
+      ? await checkFile(project, file.path)
+      : await diagnose(
+          databricksOptions(project.config, options),
+          options.catalog ?? (await declaredCatalogs(project, patterns)),
+        );
+    const ok = checks.every((check) => check.ok);
+    await print(options.format === "json" ? toJson({ ok, checks }) : table(checks));
+    return ok ? EXIT.ok : EXIT.failed;
+  });
+}
+
+async function checkFile(project: Project, path: string): Promise<Check[]> {
+  const { engine } = await connect(project, {});
+  await engine.snapshot({});
+  const detail = `"${project.config.target}" is the file ${path}. To check Databricks, choose another --target.`;
+  return [{ name: "target", ok: true, detail }];
+}
+
+async function declaredCatalogs(project: Project, patterns: string[]): Promise<string[]> {
+  if (patterns.length + project.config.declarations.length === 0) return [];
+  const { declarations } = await project.declarations(patterns, { allowEmpty: true });
+  const { tables } = project.core.call("reads", { declarations });
+  return [...new Set(tables.map((name) => name.slice(0, name.indexOf("."))))];
+}
+
+function table(checks: Check[]): string {
+  const width = Math.max(...checks.map(({ name }) => name.length));
+  return checks
+    .flatMap(({ name, ok, detail, fix }) => {
+      const mark = ok ? paint(process.stdout, "green", "ok  ") : paint(process.stdout, "red", "FAIL");
+      const line = `${mark}  ${oneLine(name).padEnd(width)}  ${oneLine(detail)}`;
+      return fix ? [line, `${" ".repeat(width + 8)}${oneLine(fix)}`] : [line];
+    })
+    .join("\n");
+}

@@ -1,0 +1,66 @@
+import type { Snapshot } from "../../../wasm/documents.js";
+import { tableName } from "../../engine/snapshots.js";
+import { writeDeclarations } from "../../files/write-declarations.js";
+import { catalogFile, connect, openCatalog } from "../catalog.js";
+import { CommandError, EXIT, UsageError } from "../exit.js";
+import type { ImportOptions } from "../options.js";
+import { inProject, type Project } from "../project.js";
+import { selection } from "../sources.js";
+import { count, oneLine, print } from "../terminal.js";
+
+const NOT_FOUND = "No table was found. Check the name, and your access to it.";
+
+export function run(options: ImportOptions): Promise<number> {
+  return inProject(options, "target", async (project) => {
+    const snapshot = await read(project, options);
+    const { tables, skipped } = project.core.call("import", { snapshot, select: options.select });
+    const left = [...skipped, ...missing(snapshot, options)];
+    if (tables.length + left.length === 0) {
+      throw new CommandError(NOT_FOUND);
+    }
+
+    const { out: folder, format, force } = options;
+    const paths = await writeDeclarations(tables, { folder, format, force });
+    const failed = left.filter((entry) => entry.failed).length;
+    const totals = [
+      `${count(tables.length, "table")} imported`,
+      `${left.length - failed} skipped`,
+      `${failed} failed`,
+    ];
+    const lines = [
+      ...paths.map((path) => `Wrote ${path}`),
+      ...left.map(({ table, reason, failed }) => `${failed ? "Failed" : "Skipped"} ${table}: ${reason}`),
+      totals.join(", "),
+    ];
+    await print(lines.map(oneLine).join("\n"));
+    return failed > 0 ? EXIT.failed : EXIT.ok;
+  });
+}
+
+async function read(project: Project, options: ImportOptions): Promise<Snapshot> {
+  const wanted = selection(options);
+  if (wanted) {
+    const { engine, run } = await connect(project, options);
+    return run((control) => engine.snapshot(wanted, control));
+  }
+  const catalog = catalogFile(project.config, options) && (await openCatalog(project, options));
+  if (catalog && "snapshot" in catalog) return catalog.snapshot();
+  throw new UsageError("Say what to import: --schema, --catalog, --table, or a whole --snapshot.");
+}
+
+/** What was asked for by name and did not come. Passing over it would look like a complete import. */
+function missing(snapshot: Snapshot, { table = [], schema = [] }: ImportOptions) {
+  const answered = new Set([
+    ...(snapshot.tables ?? []).map(tableName),
+    ...(snapshot.errors ?? []).map((error) => error.table),
+  ]);
+  const inSchema = (name: string) => [...answered].some((found) => found.startsWith(`${name}.`));
+  const lowered = (names: string[]) => [...new Set(names.map((name) => name.toLowerCase()))];
+  const names = [
+    ...lowered(table).filter((name) => !answered.has(name)),
+    ...lowered(schema)
+      .filter((name) => !inSchema(name))
+      .map((name) => `${name}.*`),
+  ];
+  return names.map((name) => ({ table: name, reason: NOT_FOUND, failed: true }));
+}

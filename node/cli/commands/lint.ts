@@ -1,0 +1,79 @@
+import { relative, resolve, sep } from "node:path";
+import type { LintFinding } from "../../../wasm/protocol.js";
+import { formatProblem, locateProblem, SourceError, type SourceProblem } from "../../files/source-error.js";
+import { EXIT } from "../exit.js";
+import type { LintOptions } from "../options.js";
+import { inProject, type Project } from "../project.js";
+import { count, oneLine, paint, print, toJson } from "../terminal.js";
+
+type Finding = SourceProblem & Pick<LintFinding, "rule" | "level"> & { table?: string };
+
+interface Outcome {
+  findings: Finding[];
+  errors: number;
+  warnings: number;
+}
+
+export function run(options: LintOptions, patterns: string[]): Promise<number> {
+  return inProject(options, "any target", async (project) => {
+    const findings = await lint(project, patterns);
+    const errors = findings.filter(({ level }) => level === "error").length;
+    await print(FORMATS[options.format]({ findings, errors, warnings: findings.length - errors }));
+    return (options.failOnWarnings ? findings.length : errors) > 0 ? EXIT.failed : EXIT.ok;
+  });
+}
+
+async function lint(project: Project, patterns: string[]): Promise<Finding[]> {
+  try {
+    const { declarations, locate } = await project.declarations(patterns);
+    return project.core
+      .call("lint", { declarations, config: project.config.lint })
+      .map(({ rule, level, table, ...problem }) => ({
+        rule,
+        level,
+        table,
+        ...locateProblem(problem, locate),
+      }));
+  } catch (error) {
+    // A file that does not parse is a finding too, so that it gets its annotation.
+    if (!(error instanceof SourceError)) throw error;
+    return error.problems.map((problem) => ({ ...problem, rule: "declaration", level: "error" }));
+  }
+}
+
+const FORMATS: Record<LintOptions["format"], (outcome: Outcome) => string> = {
+  text: (outcome) => [...outcome.findings.map(textFinding), totals(outcome)].join("\n"),
+  github: (outcome) => [...outcome.findings.map(annotation), totals(outcome)].join("\n"),
+  json: ({ findings, errors, warnings }) =>
+    toJson({
+      findings: findings.map(({ rule, level, table, message, file = null, line = null, column = null }) => {
+        return { rule, level, table: table || null, message, file, line, column };
+      }),
+      errors,
+      warnings,
+    }),
+};
+
+function totals({ findings, errors, warnings }: Outcome): string {
+  return findings.length === 0 ? "No findings." : `${count(errors, "error")}, ${count(warnings, "warning")}`;
+}
+
+function textFinding({ level, rule, message, ...place }: Finding): string {
+  // Only a faulty declaration needs its line shown: a missing comment has nothing to point at.
+  const sourceLine = rule === "declaration" ? place.sourceLine : undefined;
+  const text = formatProblem({ ...place, sourceLine, message: `${level}: ${message} [${rule}]` });
+  return text.replace(`${level}:`, (label) =>
+    paint(process.stdout, level === "error" ? "red" : "yellow", label),
+  );
+}
+
+/** A GitHub Actions workflow command. Its path counts from the checkout, wherever the step runs. */
+function annotation({ level, rule, message, file, line, column }: Finding): string {
+  const data = (text: string) => oneLine(text).replaceAll("%", "%25");
+  const property = (text: string) => data(text).replaceAll(":", "%3A").replaceAll(",", "%2C");
+  const path = file && relative(process.env.GITHUB_WORKSPACE || ".", resolve(file)).replaceAll(sep, "/");
+  const properties = Object.entries({ file: path, line, col: column, title: rule })
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]) => `${key}=${property(String(value))}`);
+  return `::${level} ${properties.join(",")}::${data(message)}`;
+}

@@ -1,0 +1,32 @@
+import { writeAtomically } from "../../files/atomic-write.js";
+import { connect } from "../catalog.js";
+import { EXIT, UsageError } from "../exit.js";
+import type { SnapshotOptions } from "../options.js";
+import { checkOutputs } from "../outputs.js";
+import { inProject } from "../project.js";
+import { selection } from "../sources.js";
+import { count, note, oneLine, print, printError, toJson } from "../terminal.js";
+
+export function run(options: SnapshotOptions, patterns: string[]): Promise<number> {
+  const named = selection(options);
+  if (named && patterns.length > 0) {
+    throw new UsageError("Give declarations, or --schema, --catalog or --table, not both.");
+  }
+  const out = options.out === "-" ? undefined : options.out;
+
+  return inProject(options, "target", async (project) => {
+    const wanted = named ?? { declarations: (await project.declarations(patterns)).declarations };
+    const { engine, run } = await connect(project, options);
+    checkOutputs({ "--out": out }, project.inputs);
+    const snapshot = await run((control) => engine.snapshot(wanted, control));
+
+    const text = `${toJson(snapshot)}\n`;
+    await (out ? writeAtomically(out, text) : print(text));
+    const { tables = [], errors = [] } = snapshot;
+    for (const { table, exception_type, message } of errors) {
+      await printError(oneLine(`Cannot read ${table}: ${exception_type}: ${message}`));
+    }
+    if (out) await note(`Saved a snapshot of ${count(tables.length, "table")} to ${out}`);
+    return errors.length > 0 ? EXIT.failed : EXIT.ok;
+  });
+}

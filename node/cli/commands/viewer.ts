@@ -1,0 +1,9 @@
+import { EXIT } from "../exit.js";
+import { checkOutputs } from "../outputs.js";
+import { writePage } from "../page.js";
+
+export async function run({ out }: { out: string }): Promise<number> {
+  checkOutputs({ "--out": out }, {});
+  await writePage(out, undefined);
+  return EXIT.ok;
+}

@@ -1,0 +1,74 @@
+// What the flags parse to. Commander names each key after its flag.
+
+export interface ProjectOptions {
+  config?: string;
+  target?: string;
+  var?: Record<string, string>;
+  /** False under `--no-code`. */
+  code?: boolean;
+}
+
+export interface CatalogOptions {
+  snapshot?: string;
+  local?: string;
+  profile?: string;
+  concurrency?: number;
+  timeout?: number;
+  quiet?: boolean;
+}
+
+/** The tables to read when no declarations say which. */
+export interface SourceOptions {
+  catalog?: string[];
+  schema?: string[];
+  table?: string[];
+  select?: string[];
+}
+
+export type ReportFormat = "text" | "json" | "markdown" | "sql";
+
+export interface ApplyOptions extends ProjectOptions, CatalogOptions {
+  plan?: string;
+  select?: string[];
+  allow?: string[];
+  batch: boolean;
+  format: ReportFormat;
+  html?: string;
+  pageUrl?: string;
+  yes?: boolean;
+}
+
+export interface PlanOptions extends Omit<ApplyOptions, "yes"> {
+  base?: string;
+  offline?: boolean;
+  unmanaged?: boolean;
+  out?: string;
+  failOnChanges?: boolean;
+  detailedExitcode?: boolean;
+}
+
+export interface SnapshotOptions extends ProjectOptions, CatalogOptions, SourceOptions {
+  out: string;
+}
+
+export interface ImportOptions extends SnapshotOptions {
+  format: "yaml" | "ts";
+  force?: boolean;
+}
+
+export interface LintOptions extends ProjectOptions {
+  format: "text" | "json" | "github";
+  failOnWarnings?: boolean;
+}
+
+export interface DoctorOptions extends ProjectOptions, CatalogOptions {
+  catalog?: string[];
+  format: "text" | "json";
+}
+
+export interface CommentOptions {
+  plan?: string;
+  planFailed?: boolean;
+  key?: string;
+  pageUrl?: string;
+}

@@ -1,0 +1,141 @@
+import { type Core, loadCore } from "../../wasm/core.js";
+import type { Declarations, HazardCode, PlanSettings } from "../../wasm/documents.js";
+import { InputError } from "../../wasm/errors.js";
+import type { Config } from "../files/config.js";
+import { loadConfig } from "../files/config.js";
+import { type LoadedDeclarations, loadDeclarations } from "../files/declarations.js";
+import { readJsonFile } from "../files/json-file.js";
+import { type Locate, locateProblem, SourceError } from "../files/source-error.js";
+import { useBundledWasm } from "../wasm-file.js";
+import { UsageError } from "./exit.js";
+import type { ApplyOptions, CatalogOptions, ProjectOptions } from "./options.js";
+import type { NamedPaths } from "./outputs.js";
+import { withoutStdout } from "./terminal.js";
+
+type Options = ProjectOptions & CatalogOptions;
+
+/** Whether a command cannot go on without a target, given a config that has several and no default. */
+export type TargetNeed = "target" | "any target" | "no config";
+
+/** Runs a command. What the core finds wrong in a file that the project has read comes out with its line. */
+export async function inProject(
+  options: Options,
+  need: TargetNeed,
+  command: (project: Project) => Promise<number>,
+): Promise<number> {
+  useBundledWasm();
+  const [core, config] = await Promise.all([loadCore(), readConfig(options, need)]);
+  const project = new Project(core, config, options);
+  try {
+    return await command(project);
+  } catch (error) {
+    throw error instanceof InputError ? project.located(error) : error;
+  }
+}
+
+async function readConfig(options: Options, need: TargetNeed): Promise<Config> {
+  if (need === "no config") return { declarations: [], variables: {}, defaults: {}, locate: () => undefined };
+  return loadConfig({
+    path: options.config,
+    target: options.target,
+    variables: options.var,
+    targetOptional: need === "any target" || Boolean(options.local ?? options.snapshot ?? options.profile),
+  });
+}
+
+/** The config file, and the other files that a command reads. */
+export class Project {
+  /** What has been read, and so must not be written. */
+  readonly inputs: NamedPaths;
+  /** By the core's name for each document. */
+  readonly #locators = new Map<string, Locate>();
+
+  constructor(
+    readonly core: Core,
+    readonly config: Config,
+    private readonly options: Options,
+  ) {
+    this.inputs = {
+      "the config file": config.file,
+      "the snapshot": [options.snapshot, config.snapshot].filter((path) => path !== undefined),
+      "the local catalog": [options.local, config.local].filter((path) => path !== undefined),
+    };
+  }
+
+  /** The declarations named on the command line, or else in the config. */
+  patterns(named: readonly string[]): readonly string[] {
+    if (named.includes("")) throw new UsageError("A declaration's path is empty.");
+    if (named.length > 0) return named;
+    if (this.config.declarations.length > 0) return this.config.declarations;
+    throw new UsageError(
+      this.config.file
+        ? `Name the declarations, or add a "declarations" key to ${this.config.file}.`
+        : "Name the declarations (files, folders or globs), or start a project with: delta-engine init",
+    );
+  }
+
+  async declarations(named: readonly string[], { allowEmpty = false } = {}): Promise<LoadedDeclarations> {
+    const loaded = await this.#load("declarations", named, { allowEmpty });
+    this.inputs["a declaration"] = loaded.files;
+    return loaded;
+  }
+
+  async base(named: readonly string[], gitRef: string): Promise<Declarations> {
+    return (await this.#load("base", named, { gitRef })).declarations;
+  }
+
+  /** `what` is the user's word for the file, and `document` the core's. The core checks the value. */
+  readJson<Value>(path: string, what: string, document: "snapshot" | "plan"): Value {
+    const { value, locate } = readJsonFile(path, what);
+    this.#locators.set(document, locate);
+    this.inputs[`the ${what} that is being read`] = path;
+    return value as Value;
+  }
+
+  /** For a file that something else reads: it is opened here only if there is a problem to place. */
+  expectJson(path: string, what: string, document: "snapshot"): void {
+    let locate: Locate | undefined;
+    this.#locators.set(document, (...place) => {
+      locate ??= readJsonFile(path, what).locate;
+      return locate(...place);
+    });
+  }
+
+  settings({ allow, batch, select }: Pick<ApplyOptions, "allow" | "batch" | "select">): PlanSettings {
+    return { batch, select, allow: allow && this.#hazards(allow), block: this.config.block };
+  }
+
+  located(error: InputError): SourceError {
+    return new SourceError(
+      error.problems.map((problem) =>
+        locateProblem(problem, this.#locators.get(problem.document) ?? (() => undefined)),
+      ),
+    );
+  }
+
+  #hazards(words: string[]): HazardCode[] {
+    const known = this.core.call("vocabulary", {}).hazards;
+    const word = words.find((code) => !known.includes(code));
+    if (word === undefined) return words as HazardCode[];
+    const meant = this.core.call("suggest", { word, known });
+    const advice = meant ? `Did you mean ${meant}?` : `The hazards are ${known.join(", ")}.`;
+    throw new UsageError(`--allow: there is no hazard "${word}". ${advice}`);
+  }
+
+  async #load(document: string, named: readonly string[], more: { gitRef?: string; allowEmpty?: boolean }) {
+    const { options, config } = this;
+    const loaded = await withoutStdout(() =>
+      loadDeclarations(this.patterns(named), {
+        variables: config.variables,
+        defaults: config.defaults,
+        allowCode: options.code,
+        exclude: [config.file, options.snapshot, options.local, config.snapshot, config.local].filter(
+          (path) => path !== undefined,
+        ),
+        ...more,
+      }),
+    );
+    this.#locators.set(document, loaded.locate);
+    return loaded;
+  }
+}

@@ -1,0 +1,52 @@
+import type { Core } from "../../wasm/core.js";
+import type { Target } from "../../wasm/documents.js";
+import type { RenderOptions } from "../../wasm/protocol.js";
+import type { Report } from "../../wasm/report.js";
+import { displayPath } from "../files/source-error.js";
+import type { ReportFormat } from "./options.js";
+import { count, hasColor, toJson } from "./terminal.js";
+
+/** The labelled lines that say what a report is about. */
+export type Heading = NonNullable<RenderOptions["target"]>;
+
+const ADDRESS_LABELS: Record<string, string> = { databricks: "host", local: "local catalog" };
+const MOST_PATTERNS = 3;
+
+export function heading(target: Target, more: Record<string, string | undefined>): Heading {
+  const { kind, address, name, warehouse } = target;
+  const isFile = kind === "local" || kind === "snapshot";
+  const lines = {
+    target: name,
+    [ADDRESS_LABELS[kind] ?? kind]: address && isFile ? displayPath(address, process.cwd()) : address,
+    warehouse,
+    ...more,
+  };
+  return Object.entries(lines).filter((line): line is [string, string] => line[1] !== undefined);
+}
+
+/** A shell may have turned one glob into hundreds of paths. */
+export function describePatterns(patterns: readonly string[]): string {
+  const shown = patterns.slice(0, MOST_PATTERNS).join(", ");
+  const others = patterns.length - MOST_PATTERNS;
+  return others > 0 ? `${shown} and ${count(others, "other")}` : shown;
+}
+
+export interface Rendering {
+  format: ReportFormat | "summary";
+  heading: Heading;
+  pageUrl?: string | undefined;
+  /** Where it will be printed, which decides on colour. Default stdout. */
+  stream?: NodeJS.WriteStream;
+}
+
+export function renderReport(core: Core, report: Report, rendering: Rendering): string {
+  const { format, stream = process.stdout } = rendering;
+  if (format === "json") return toJson(report);
+  return core.call("render", {
+    report: report.toJSON(),
+    format,
+    color: (format === "text" || format === "summary") && hasColor(stream),
+    target: rendering.heading,
+    page_url: rendering.pageUrl,
+  });
+}

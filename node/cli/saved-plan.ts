@@ -1,0 +1,21 @@
+import type { SavedPlan } from "../../wasm/documents.js";
+import type { Report } from "../../wasm/report.js";
+import { replayPlan } from "../../wasm/saved-plan.js";
+import { PlanRefusedError } from "../engine/errors.js";
+import type { Project } from "./project.js";
+import { type Heading, heading } from "./report-output.js";
+
+/** Refuses an edited file, whose report would show statements other than those that it holds. */
+export function openSavedPlan(
+  project: Project,
+  path: string,
+): { saved: SavedPlan; report: Report; heading: Heading } {
+  const saved = project.readJson<SavedPlan>(path, "saved plan", "plan");
+  const { report, mismatches } = replayPlan(project.core, saved);
+  if (mismatches.length > 0) throw new PlanRefusedError("mismatch", mismatches);
+  return {
+    saved,
+    report,
+    heading: heading(saved.target, { commit: saved.commit, "planned at": saved.created_at }),
+  };
+}

@@ -1,0 +1,77 @@
+// Everything that the command line prints goes through here.
+import { CommandError } from "./exit.js";
+
+/** Characters that move the cursor, start an escape sequence or reorder the line. */
+const CONTROLS = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
+/** Text from a user or a server, safe to print as part of one line. */
+export function oneLine(text: string): string {
+  return text.replace(CONTROLS, (character) => (character === "\n" ? "\\n" : escaped(character)));
+}
+
+/** The same for text whose line breaks are meant. */
+export function visible(text: string): string {
+  return text.split(/\r?\n/).map(oneLine).join("\n");
+}
+
+/** `JSON.stringify` leaves some controls raw. Escaping them changes no value. */
+export function toJson(value: unknown): string {
+  return JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, escaped);
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function isTerminal(stream: NodeJS.WriteStream): boolean {
+  return stream.isTTY === true && process.env.TERM !== "dumb";
+}
+
+export function hasColor(stream: NodeJS.WriteStream): boolean {
+  const { NO_COLOR, FORCE_COLOR } = process.env;
+  if (NO_COLOR) return false;
+  if (FORCE_COLOR) return FORCE_COLOR !== "0" && FORCE_COLOR !== "false";
+  return isTerminal(stream);
+}
+
+const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
+
+export function paint(stream: NodeJS.WriteStream, style: keyof typeof STYLES, text: string): string {
+  return hasColor(stream) ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
+}
+
+/** Resolves once the system has taken the text, so that exiting cannot cut it short. */
+export function write(stream: NodeJS.WriteStream, text: string): Promise<NodeJS.ErrnoException | undefined> {
+  // The callback gets the error too. Without a listener, it would end the process.
+  if (stream.listenerCount("error") === 0) stream.on("error", () => {});
+  return new Promise((resolve) => stream.write(text, (error) => resolve(error ?? undefined)));
+}
+
+/** Prints the result. A reader that leaves early, as `head` does, is no error. */
+export async function print(text: string): Promise<void> {
+  const error = await write(process.stdout, text === "" || text.endsWith("\n") ? text : `${text}\n`);
+  if (error && error.code !== "EPIPE") throw new CommandError(`Cannot write the result: ${error.message}`);
+}
+
+/** Prints anything that is not the result. */
+export async function note(text: string): Promise<void> {
+  await write(process.stderr, `${visible(text)}\n`);
+}
+
+export async function printError(text: string): Promise<void> {
+  await write(process.stderr, `${paint(process.stderr, "red", "error:")} ${visible(text)}\n`);
+}
+
+/** Runs users' code with what it prints sent to stderr, so that stdout holds the result alone. */
+export async function withoutStdout<Result>(run: () => Promise<Result>): Promise<Result> {
+  const { stdout } = process;
+  const original = stdout.write;
+  stdout.write = (...args: unknown[]) => Reflect.apply(process.stderr.write, process.stderr, args);
+  try {
+    return await run();
+  } finally {
+    stdout.write = original;
+  }
+}
