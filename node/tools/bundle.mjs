@@ -15,6 +15,7 @@ const entryPoints = {
   web: "web/index.ts",
 };
 const BROWSER_BUNDLES = ["dist/browser.js", "dist/schema.js", "dist/web.js"];
+const JSON_SCHEMAS = ["node/files/declarations.schema.json", "node/files/config.schema.json"];
 const present = (/** @type {Record<string, string>} */ all) =>
   Object.fromEntries(Object.entries(all).filter(([, path]) => existsSync(join(root, path))));
 const built = existsSync(join(wasmFolder, "core.mjs"));
@@ -108,6 +109,7 @@ export async function buildJs() {
   for (const file of [...modules.outputFiles, ...page.outputFiles])
     files.set(basename(file.path), file.contents);
   if (built) files.set("core.wasm", readFileSync(join(wasmFolder, "core.wasm")));
+  for (const path of JSON_SCHEMAS) files.set(basename(path), readFileSync(join(root, path)));
   const inputs = Object.keys({ ...modules.metafile.inputs, ...page.metafile.inputs });
   files.set("THIRD-PARTY-NOTICES.txt", Buffer.from(licenceNotices(inputs)));
   syncFolder(distFolder, files, (path) => path.startsWith("types/"));

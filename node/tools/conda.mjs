@@ -11,7 +11,7 @@ import {
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { findProgram, runAside, say } from "./commands.mjs";
+import { errorCode, findProgram, runAside, say } from "./commands.mjs";
 
 const FINISHED = ".finished";
 
@@ -100,9 +100,4 @@ function takeLock(lock) {
     rmSync(lock, { force: true });
     return takeLock(lock);
   }
-}
-
-/** @param {unknown} error */
-function errorCode(error) {
-  return /** @type {NodeJS.ErrnoException} */ (error).code;
 }

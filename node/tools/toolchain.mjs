@@ -1,6 +1,6 @@
-import { cpSync, existsSync, mkdtempSync, renameSync } from "node:fs";
+import { mkdirSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { capture, findProgram, TaskError } from "./commands.mjs";
+import { capture, errorCode, findProgram, TaskError } from "./commands.mjs";
 import { ensureEnvironment, installedEnvironment } from "./conda.mjs";
 import { root } from "./paths.mjs";
 
@@ -88,11 +88,13 @@ function pathToolchain() {
  */
 function portableHeaders(prefix) {
   const folder = join(prefix, "portable-include");
-  if (existsSync(folder)) return folder;
-  const draft = mkdtempSync(`${folder}-`);
+  mkdirSync(folder, { recursive: true });
   for (const library of ["nlohmann", "fmt"]) {
-    cpSync(join(prefix, "include", library), join(draft, library), { recursive: true });
+    try {
+      symlinkSync(join("..", "include", library), join(folder, library));
+    } catch (error) {
+      if (errorCode(error) !== "EEXIST") throw error;
+    }
   }
-  renameSync(draft, folder);
   return folder;
 }

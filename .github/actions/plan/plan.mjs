@@ -48,7 +48,7 @@ function setOutputs(outputs) {
 
 /** Holds only what an artifact's name and an output's line may. */
 function artifactName() {
-  const folder = posix.join(input("working-directory"), ".");
+  const folder = posix.normalize(input("working-directory")).replace(/\/$/, "");
   const key = input("key") || [folder === "." ? "" : folder, input("target")].filter(Boolean).join("-");
   return `delta-engine-${key || "plan"}`.replace(/[^\p{L}\p{N}_.-]/gu, "-");
 }
