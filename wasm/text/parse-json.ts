@@ -9,7 +9,7 @@ import { errorAt, repeatedKey } from "./text-error.js";
 /** Comments and trailing commas are accepted. A number that would lose its spelling becomes text. */
 export function parseJson(text: string, marks?: Marks): Parsed {
   const documents = (marks ? undefined : parseNatively(text)) ?? parseByTokens(text, marks);
-  return { documents, size: text.length, holdsAnchor: () => false };
+  return { documents, text, size: text.length, holdsAnchor: () => false };
 }
 
 const keepsSpelling = (number: string): boolean => String(Number(number)) === number;

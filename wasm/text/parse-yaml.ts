@@ -15,8 +15,10 @@ import { LIMITS, mebibytes, TOO_DEEP } from "./limits.js";
 import { isMapping, type Mapping, setKey } from "./mapping.js";
 import type { Marks } from "./marks.js";
 import type { Parsed } from "./parse.js";
+import { plainValue } from "./plain-scalar.js";
+import { parseSimpleYaml } from "./simple-yaml.js";
 import { errorAt, quoted, repeatedKey } from "./text-error.js";
-import { yamlEvents } from "./yaml-events.js";
+import { refuseTooManyEntries, yamlEvents } from "./yaml-events.js";
 
 type NodeEvent = ScalarEvent | SequenceEvent | MappingEvent | AliasEvent;
 
@@ -34,24 +36,10 @@ const VALUE_SIZE = 8;
 const STANDARD_TAG = /^!(!(str|int|float|bool|null|timestamp|seq|map|merge))?$/;
 
 export function parseYaml(text: string, marks?: Marks): Parsed {
-  return new Builder(text, marks).build();
-}
-
-function plainValue(text: string): unknown {
-  switch (text) {
-    case "true":
-      return true;
-    case "false":
-      return false;
-    case "":
-    case "~":
-    case "null":
-    case "Null":
-    case "NULL":
-      return null;
-    default:
-      return text;
-  }
+  refuseTooManyEntries(text);
+  const simple = marks ? undefined : parseSimpleYaml(text);
+  if (simple === undefined) return new Builder(text, marks).build();
+  return { documents: [simple], text, size: text.length, holdsAnchor: () => false };
 }
 
 function isPlain(event: Event | undefined): event is ScalarEvent {
@@ -85,9 +73,10 @@ class Builder {
   #deepest = 0;
 
   constructor(text: string, marks: Marks | undefined) {
-    this.#text = text;
+    const parsed = yamlEvents(text);
+    this.#text = parsed.text;
+    this.#events = parsed.events;
     this.#marks = marks;
-    this.#events = yamlEvents(text);
   }
 
   build(): Parsed {
@@ -98,6 +87,7 @@ class Builder {
     const used = this.#usedHolders;
     return {
       documents: this.#documents,
+      text: this.#text,
       size: this.#text.length + this.#aliased,
       holdsAnchor: (document, key) => used.has(`${document}:${key}`),
     };
@@ -254,7 +244,7 @@ class Builder {
   #acrossCommas(key: string, first: ScalarEvent): string | undefined {
     const isType = key === "type";
     let fragment = this.#fragment();
-    if (!fragment && !isType) return undefined;
+    if (!fragment) return undefined;
 
     let value = getScalarValue(this.#text, first);
     let open = unclosed(value, isType);
@@ -266,15 +256,14 @@ class Builder {
       end = fragment.valueEnd;
       this.#next += 2;
     }
-    const joined = end !== first.valueEnd;
-    if (fragment || (open > 0 && (joined || this.#text[end] === ","))) {
+    if (fragment || open > 0) {
       const orKey = fragment && !isType ? " If a key without a value follows, write it as key: null." : "";
       this.#fail(
         end,
         `Inside { } this comma ends the value of ${quoted(key)}. Put the value in quotes.${orKey}`,
       );
     }
-    return joined ? value : undefined;
+    return value;
   }
 
   /** `comment: see ticket #12` would silently lose its end. */

@@ -8,6 +8,8 @@ export type Format = "yaml" | "json";
 export interface Parsed {
   /** One for JSON and any number for YAML; none in an empty text. */
   documents: unknown[];
+  /** What the offsets in `Marks` refer to. It has the same lines as the source. */
+  text: string;
   /** About how many characters the documents hold once aliases are written out. */
   size: number;
   /** Whether an alias uses something that is defined under this top-level key. */
@@ -29,7 +31,8 @@ export function parseText(source: string, format: Format): ParsedText {
     locate(path, side = "value") {
       if (!marked) {
         const marks = new Marks();
-        marked = { marks, documents: parse(text, marks).documents, lines: new Lines(text) };
+        const again = parse(text, marks);
+        marked = { marks, documents: again.documents, lines: new Lines(again.text) };
       }
       const position = marked.lines.position(marked.marks.find(marked.documents, path, side));
       return { ...position, sourceLine: marked.lines.text(position.line) };

@@ -1,25 +1,49 @@
-import { type Event, parseEvents, YAMLException } from "js-yaml";
+import { EVENT_ID, type Event, parseEvents, SCALAR_STYLE, type ScalarEvent, YAMLException } from "js-yaml";
 import { LIMITS, TOO_DEEP, tooManyEntries } from "./limits.js";
 import { Lines } from "./position.js";
 import { errorAt, TextError } from "./text-error.js";
 
-/** The parser's events, or a `TextError` that names the likely cause of a syntax error. */
-export function yamlEvents(text: string): Event[] {
-  refuseTooManyEntries(text);
+/** The parser's events and the text that they refer to, or a `TextError` that names the likely cause. */
+export function yamlEvents(source: string): { text: string; events: Event[] } {
   try {
-    // The parser counts scalars as a level. The exact limit is checked as the values are built.
-    return parseEvents(text, { maxDepth: LIMITS.depth + 4 });
+    const text = indentClosingBrackets(source);
+    return { text, events: parse(text) };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    const lines = new Lines(text);
-    const position = lines.position(Math.min(error.mark?.position ?? 0, text.trimEnd().length));
-    const message = explain(error.reason, lines.text(position.line).slice(0, 2000), text);
+    const { buffer = source, position: offset = 0 } = error.mark ?? {};
+    const lines = new Lines(buffer);
+    const position = lines.position(Math.min(offset, buffer.trimEnd().length));
+    const message = explain(error.reason, lines.text(position.line).slice(0, 300), source);
     throw new TextError([{ ...position, message }]);
   }
 }
 
+/** The parser counts scalars as a level. The exact limit is checked as the values are built. */
+const parse = (text: string): Event[] => parseEvents(text, { maxDepth: LIMITS.depth + 4 });
+
+const BEFORE_CLOSING_BRACKET = /(?<=[\r\n]) *(?=[\]}])/g;
+
+/**
+ * People close a long list with `]` right under its key. Most parsers accept that and this one does not, so
+ * such lines move one space to the right, unless they are part of a block of text.
+ */
+function indentClosingBrackets(text: string): string {
+  const indented = text.replace(BEFORE_CLOSING_BRACKET, "$& ");
+  if (indented === text) return text;
+  const blocks = parse(indented).filter(
+    (event): event is ScalarEvent =>
+      event.type === EVENT_ID.SCALAR &&
+      (event.style === SCALAR_STYLE.LITERAL_BLOCK || event.style === SCALAR_STYLE.FOLDED_BLOCK),
+  );
+  let block = 0;
+  return indented.replace(BEFORE_CLOSING_BRACKET, (spaces, offset: number) => {
+    while ((blocks[block]?.valueEnd ?? Infinity) <= offset) block++;
+    return (blocks[block]?.valueStart ?? Infinity) <= offset ? spaces.slice(1) : spaces;
+  });
+}
+
 /** Events take far more memory than their text, so entries are estimated first, by their punctuation. */
-function refuseTooManyEntries(text: string): void {
+export function refuseTooManyEntries(text: string): void {
   if (text.length <= LIMITS.yamlEntries) return;
   const entry = /[-:?]\s|[[{]|,(?!\s*\w{1,40}:\s)/g;
   for (let entries = 1; entry.test(text); entries++) {
