@@ -1,0 +1,127 @@
+import type { Core } from "../../wasm/core.js";
+import type { SnapshotTable } from "../../wasm/documents.js";
+import { describedRely } from "./described-keys.js";
+import { asFault, Fault } from "./fault.js";
+import type { InformationSchema, SchemaName, TableName } from "./information-schema.js";
+import { readKeys } from "./keys.js";
+import type { ReadSession } from "./read-session.js";
+import { TablesApi } from "./tables-api.js";
+import { addTags } from "./tags.js";
+
+/** Relations that are only listed: there is nothing in them to manage, and some cannot be described. */
+const LISTED_ONLY = ["VIEW", "MATERIALIZED_VIEW", "METRIC_VIEW", "FOREIGN"];
+
+const fullName = ({ catalog, schema, name }: TableName) => `${catalog}.${schema}.${name}`;
+
+/** A missing schema or catalog is reported as a missing table too. */
+export const isNotFound = ({ type }: Fault) =>
+  /^(TABLE_OR_VIEW_NOT_FOUND|SCHEMA_NOT_FOUND|(NO_SUCH_)?CATALOG_(NOT_FOUND|EXCEPTION))\b/.test(type);
+
+/** Reads one table at a time, sharing the queries of its schema. Failures are `Fault`s. */
+export class TableReader {
+  readonly #core: Core;
+  readonly #session: ReadSession;
+  readonly #views: InformationSchema;
+  readonly #api: TablesApi;
+  readonly #descriptions = new Map<string, string>();
+
+  constructor(core: Core, session: ReadSession, views: InformationSchema) {
+    this.#core = core;
+    this.#session = session;
+    this.#views = views;
+    this.#api = new TablesApi(session);
+  }
+
+  /** The schema's tables with their types, or nothing if it cannot be listed. */
+  async list(where: SchemaName) {
+    // Started together, ahead of the tables that need them, so that the pool stays full.
+    const listing = this.#views.load("tables", where);
+    const shared = (["tableTags", "columnTags", "constraints"] as const).map((query) =>
+      this.#views.load(query, where).catch(() => {}),
+    );
+    try {
+      return await listing;
+    } catch (error) {
+      await Promise.all(shared);
+      return asFault(error);
+    }
+  }
+
+  /** Resolves to nothing only if the table is absent from a schema that exists. */
+  async read(table: TableName): Promise<SnapshotTable | undefined> {
+    const listing = await this.list(table);
+    const listed = listing instanceof Fault ? undefined : listing;
+    const type = listed?.get(table.name)?.[0]?.table_type;
+    if (type && LISTED_ONLY.includes(type)) return { ...table, type };
+    if (listed?.size === 0) await this.requireSchema(table);
+    if (listed && type === undefined && !(await this.#api.mightExist(fullName(table)))) return undefined;
+
+    let description: string;
+    try {
+      description = await this.#cell("DESCRIBE TABLE EXTENDED", table, " AS JSON", "json_metadata");
+    } catch (error) {
+      const fault = asFault(error);
+      // A table that is listed and not found is hidden or changing, which is not absent.
+      if (!isNotFound(fault) || type !== undefined) throw fault;
+      if (!listed) await this.requireSchema(table);
+      if (!fault.type.startsWith("TABLE_OR_VIEW_NOT_FOUND")) throw fault;
+      return undefined;
+    }
+    this.#descriptions.set(fullName(table), description);
+    const described = this.#describe(table, description);
+    const [keys] = await Promise.all([
+      readKeys(this.#views, table, description),
+      addTags(this.#views, described),
+    ]);
+    return Object.assign(described, keys);
+  }
+
+  async requireSchema(where: SchemaName): Promise<void> {
+    const missing = (type: string, what: string) =>
+      new Fault(
+        "final",
+        type,
+        `The ${what} does not exist, or you may not use it.`,
+        "Create it or ask for access: delta-engine creates only tables.",
+      );
+    const rows = await this.#views.rows("schema", where, where.schema).catch((error: unknown) => {
+      throw isNotFound(asFault(error)) ? missing("CATALOG_NOT_FOUND", `catalog ${where.catalog}`) : error;
+    });
+    if (rows.length === 0) throw missing("SCHEMA_NOT_FOUND", `schema ${where.catalog}.${where.schema}`);
+  }
+
+  /** Adds identity, generation and default expressions. */
+  async addExpressions(table: SnapshotTable): Promise<void> {
+    const description = this.#descriptions.get(fullName(table));
+    if (description === undefined) return;
+    const statement = await this.#cell("SHOW CREATE TABLE", table, "", "createtab_stmt");
+    table.columns = this.#describe(table, description, statement).columns ?? [];
+    await addTags(this.#views, table);
+  }
+
+  /** Resolves to false if it had to make do with what DESCRIBE shows. */
+  async addRely(table: SnapshotTable): Promise<boolean> {
+    const description = this.#descriptions.get(fullName(table));
+    if (description === undefined || !(table.primary_key || table.foreign_keys?.length)) return true;
+    const known = await this.#api.relyKeys(fullName(table));
+    const relies = (name: string) => known?.has(name.toLowerCase()) ?? describedRely(description, name);
+    if (table.primary_key && relies(table.primary_key.name)) table.primary_key_rely = true;
+    for (const key of table.foreign_keys ?? []) {
+      if (relies(key.name)) key.rely = true;
+    }
+    return known !== undefined;
+  }
+
+  async #cell<Column extends string>(verb: string, table: TableName, rest: string, column: Column) {
+    const [quoted] = this.#core.call("quote", { names: [fullName(table)] }).names;
+    const [row] = await this.#session.query(`${verb} ${quoted}${rest}`, [column]);
+    if (!row?.[column]) throw new Fault("final", "RESULT_INCOMPLETE", `${verb} returned nothing.`);
+    return row[column];
+  }
+
+  #describe(table: TableName, description: string, create_statement?: string): SnapshotTable {
+    const answer = this.#core.call("describe", { table: fullName(table), description, create_statement });
+    if ("error" in answer) throw new Fault("final", answer.error.exception_type, answer.error.message);
+    return answer.table;
+  }
+}
