@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { basename, resolve, sep } from "node:path";
+import { basename, join, resolve, sep } from "node:path";
 import type { Declarations, TableDeclaration } from "../../wasm/documents.js";
 import { type CollectedTables, collectTables, type NameOptions } from "../../wasm/text/collect-tables.js";
 import { LIMITS, mebibytes, thousands } from "../../wasm/text/limits.js";
@@ -87,7 +87,7 @@ export async function loadDeclarations(
   }
 }
 
-const isBelow = (path: string, folder: string): boolean => path.startsWith(folder + sep);
+const isBelow = (path: string, folder: string): boolean => path.startsWith(join(folder, sep));
 const realPath = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);
 
 class Loader {
@@ -151,13 +151,14 @@ class Loader {
     const excluded = new Set(this.#options.exclude?.map(realPath));
     const unique = new Map<string, FoundFile>();
     for (const pattern of patterns) {
-      const roots = [this.#tree.folder, nearestFolder(pattern.path)].map(realPath);
+      const { folder } = this.#tree;
+      const root = realPath(isBelow(pattern.path + sep, folder) ? folder : nearestFolder(pattern.path));
       for (const found of await this.#match(pattern)) {
         const real = realPath(found.path);
         // Even when named, since a shell turns `*.yaml` into names.
         if (excluded.has(real) || CONFIG_NAMES.includes(basename(found.path))) continue;
         // An error shows a line of the file, so an untrusted link could have a secret printed.
-        if (this.#options.allowCode === false && !roots.some((root) => isBelow(real, root))) {
+        if (this.#options.allowCode === false && existsSync(real) && !isBelow(real, root)) {
           const message =
             "This link leads out of the project, which is refused when code is. Copy the file in.";
           throw fileError(this.#tree.display(found.path), message);

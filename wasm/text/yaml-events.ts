@@ -6,8 +6,7 @@ import { errorAt, TextError } from "./text-error.js";
 /** The parser's events and the text that they refer to, or a `TextError` that names the likely cause. */
 export function yamlEvents(source: string): { text: string; events: Event[] } {
   try {
-    const text = indentClosingBrackets(source);
-    return { text, events: parse(text) };
+    return parseLeniently(source);
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const { buffer = source, position: offset = 0 } = error.mark ?? {};
@@ -21,6 +20,16 @@ export function yamlEvents(source: string): { text: string; events: Event[] } {
 /** The parser counts scalars as a level. The exact limit is checked as the values are built. */
 const parse = (text: string): Event[] => parseEvents(text, { maxDepth: LIMITS.depth + 4 });
 
+function parseLeniently(source: string): { text: string; events: Event[] } {
+  try {
+    return { text: source, events: parse(source) };
+  } catch (error) {
+    if (!(error instanceof YAMLException && error.reason === "deficient indentation")) throw error;
+    const text = indentClosingBrackets(source);
+    return { text, events: parse(text) };
+  }
+}
+
 const BEFORE_CLOSING_BRACKET = /(?<=[\r\n]) *(?=[\]}])/g;
 
 /**
@@ -29,7 +38,6 @@ const BEFORE_CLOSING_BRACKET = /(?<=[\r\n]) *(?=[\]}])/g;
  */
 function indentClosingBrackets(text: string): string {
   const indented = text.replace(BEFORE_CLOSING_BRACKET, "$& ");
-  if (indented === text) return text;
   const blocks = parse(indented).filter(
     (event): event is ScalarEvent =>
       event.type === EVENT_ID.SCALAR &&
@@ -77,6 +85,9 @@ function explain(reason: string, line: string, text: string): string {
   if (/^(<{7}|>{7}) /m.test(text)) return "The file holds the markers of a merge conflict. Resolve it first.";
   if (/non-printable|null byte|valid JSON character/.test(reason)) {
     return 'Not valid YAML: there is a control character here. Remove it, or escape it in double quotes: "\\x1b".';
+  }
+  if (reason === "deficient indentation") {
+    return "Not valid YAML: a quote or a bracket above is still open. Close it, or indent this line further.";
   }
   const advice =
     CAUSES.find(([pattern]) => pattern.test(line))?.[1] ??

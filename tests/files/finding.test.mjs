@@ -1,0 +1,129 @@
+import assert from "node:assert/strict";
+import { symlinkSync } from "node:fs";
+import { test } from "node:test";
+import { workspace } from "../support/cli.mjs";
+import { EMPTY_CATALOG, plannedNames, planRefusal, refusal, savedPlan, table, yaml } from "./support.mjs";
+
+test("a folder gives its declarations and passes over what else lies there", async (t) => {
+  const folder = workspace(t, {
+    "a.yaml": yaml("a"),
+    "deep/er/B.YML": yaml("b"),
+    "c.json": { tables: [table("c")] },
+    "empty.yaml": "",
+    "delta-engine.yaml": "declarations: .\n",
+    "snapshot.json": { ...EMPTY_CATALOG, tables: [table("observed")] },
+    "plan.json": { plan_version: 1, tables: [] },
+    "report.json": { schema_version: 2, tables: [] },
+    "package.json": { name: "project" },
+    "a.test.ts": "throw new Error('a test was run')",
+    ".github/workflows/ci.yml": "name: CI\n",
+    "node_modules/x/x.yaml": yaml("x"),
+    "notes.md": "# Notes",
+  });
+  symlinkSync("..", folder.path("deep/loop"));
+  assert.deepEqual(await plannedNames(folder, ""), ["a", "b", "c"]);
+});
+
+test("globs, spaces and brackets in paths, and a file that is reached several times", async (t) => {
+  const folder = workspace(t, {
+    "my tables [v2]/a b.yaml": yaml("a"),
+    "my tables [v2]/sub/b.yaml": yaml("b"),
+    "my tables [v2]/sub/c.json": table("c"),
+    "delta-engine.yaml": "",
+  });
+  symlinkSync("my tables [v2]/a b.yaml", folder.path("link.yaml"));
+  const patterns = [
+    "my tables [v2]/**/*.yaml",
+    folder.path("my tables [v2]/a b.yaml"),
+    "link.yaml",
+    "delta-engine.yaml",
+  ];
+  assert.deepEqual(await plannedNames(folder, patterns), ["a", "b"]);
+});
+
+test("every path that gives nothing is an error", async (t) => {
+  const folder = workspace(t, {
+    "a.yaml": yaml("a"),
+    "docs/a.md": "",
+    "empty.yaml": "# later\n",
+    "s.json": EMPTY_CATALOG,
+  });
+  const said = await planRefusal(folder, "a.yaml gone.yaml docs *.yml docs/a.md s.json");
+  assert.match(said, /gone\.yaml: There is no such file/);
+  assert.match(said, /docs: No declaration file/);
+  assert.match(said, /\*\.yml: No declaration file/);
+  assert.match(said, /docs\/a\.md: A declaration file's name ends in/);
+  assert.match(said, /s\.json: This is a snapshot/);
+  assert.match(await planRefusal(folder, "empty.yaml"), /empty\.yaml: No table is declared/);
+});
+
+test("the core's problems show file, line, column and the line itself, in YAML and JSON", async (t) => {
+  const folder = workspace(t, {
+    "a.yaml": yaml("a"),
+    "b.yaml": `${yaml("b")}  - { name: x, type: strng }\n`,
+    "c.json": JSON.stringify(table("c", { coment: "x" }), null, 1),
+  });
+  const said = await planRefusal(folder, ".");
+  assert.match(said, /b\.yaml:6:22: .*string.*\n {2}6 \| {3}- \{ name: x, type: strng \}\n {4}\| {22}\^/i);
+  assert.match(said, /c\.json:11:2: .*comment/);
+});
+
+test("a misspelt key at the top of a file gets a suggestion", async (t) => {
+  const folder = workspace(t, { "a.yaml": "tabels: []\n" });
+  assert.match(
+    await planRefusal(folder, "a.yaml"),
+    /a\.yaml:1:1: Unknown key "tabels". Did you mean "tables"\?/,
+  );
+});
+
+test("an error shows control characters harmlessly, and only part of a long line", async (t) => {
+  const folder = workspace(t, {
+    "a\x1b[2J.yaml": "name: a\ncomment: \x1b]0;title\x07\u009b\n",
+    "long.json": `{"comment": "${"x".repeat(100_000)}" "name": 1}`,
+  });
+  const said = await planRefusal(folder, ".");
+  assert.doesNotMatch(said.replaceAll("\n", ""), /\p{Cc}/u);
+  assert.match(said, /comment: \\u001b\]0;title\\u0007\\u009b/);
+  assert.match(said, /…x+" "name": 1\}/);
+  assert.ok(said.length < 2000);
+});
+
+test("UTF-16 and byte order marks are read, in declarations, the config and a snapshot", async (t) => {
+  const little = (text) => Buffer.from(text, "utf16le");
+  const text = (name) => `${yaml(name)}comment: Größe 📦\n`.replaceAll("\n", "\r\n");
+  const folder = workspace(t, {
+    "t/a.yaml": little(`\uFEFF${text("a")}`),
+    "t/b.yaml": little(`\uFEFF${text("b")}`).swap16(),
+    "t/c.yaml": little(text("c")),
+    "t/d.yaml": `\uFEFF${text("d")}`,
+    "delta-engine.yaml": little("\uFEFFdeclarations: t\r\n"),
+    "../catalog.json": little(`\uFEFF${JSON.stringify(EMPTY_CATALOG)}`),
+  });
+  const { tables } = (await savedPlan(folder, "")).declarations;
+  assert.deepEqual(
+    tables.map(({ comment }) => comment),
+    Array(4).fill("Größe 📦"),
+  );
+});
+
+test("another encoding is refused at its first strange character", async (t) => {
+  const folder = workspace(t, { "a.yaml": Buffer.from(`${yaml("a")}comment: Größe\n`, "latin1") });
+  assert.match(await planRefusal(folder, "a.yaml"), /a\.yaml:6:12: .*Save the file as UTF-8/);
+});
+
+test("a snapshot with a repeated key is refused, as the last one would hide tables", async (t) => {
+  const snapshot = `{"snapshot_version": 1, "covers": ["*"], "tables": [${JSON.stringify(table("a"))}],\n"tables": []}`;
+  const folder = workspace(t, { "a.yaml": yaml("a"), "s.json": snapshot });
+  assert.match(
+    await refusal(folder, "plan a.yaml --snapshot s.json"),
+    /s\.json:2:1: The key "tables" is repeated/,
+  );
+});
+
+test("--no-code refuses a link to a file outside the project without showing it", async (t) => {
+  const folder = workspace(t, { "t/a.yaml": yaml("a"), "../private/notes": "hush: hush: hush" });
+  symlinkSync("../../private/notes", folder.path("t/b.yaml"));
+  const said = await planRefusal(folder, "t --no-code");
+  assert.match(said, /t\/b\.yaml: This link leads out of the project/);
+  assert.doesNotMatch(said, /hush/);
+});
