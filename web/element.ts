@@ -116,6 +116,8 @@ export class DeltaPlanReview extends Base {
       wasmUrl = value;
       setWasmSource(value);
     }
+    // Drawn afresh, in case the plan could not be checked for want of the core.
+    if (name === "wasm-url") render(null, this.#root);
     this.#update();
   }
 

@@ -40,7 +40,7 @@ export function App({ plan, report, table, loading, error, emit }: AppProps) {
     );
 
   return (
-    <div class="review" part="review">
+    <div class="review">
       {loading && <p role="status">Loading the plan…</p>}
       {!loading && (error || shown === undefined) && fallback(error)}
       {!loading && !error && shown !== undefined && (

@@ -103,7 +103,7 @@ export function Findings({ report, hasBase, failures, hazards }: Props) {
   return (
     <>
       {(report.has_changes || report.has_failures) && (
-        <section class="card">
+        <section class="card own">
           <h3>
             {hasBase ? "From this change" : "What to look at"}
             {clean && <span class="aside">No failures and no hazards</span>}

@@ -119,7 +119,7 @@ export function Choice<Option extends string>({ label, options, chosen, onChoose
   );
 }
 
-export function Section(props: { title: string; tools?: ComponentChildren; children: ComponentChildren }) {
+export function Section(props: { title: string; tools?: ComponentChildren; children?: ComponentChildren }) {
   return (
     <section class="section">
       <div class="section-head">

@@ -84,9 +84,7 @@ export function WhatIf({ core, index, name, declaration, drafts, onWhatIf }: Pro
 function TrialResult({ trial: { table, sections, affected } }: { trial: Trial }) {
   return (
     <>
-      <Section title="What-if result" tools={<Pill {...statusBadge(table)} />}>
-        {null}
-      </Section>
+      <Section title="What-if result" tools={<Pill {...statusBadge(table)} />} />
       <Changes table={table} />
       {affected.length > 0 && (
         <Section title="Other tables that this would affect">

@@ -1,0 +1,142 @@
+// The review page's size, and how soon it can be used, in Chromium from file://.
+//   node tests/bench/page.mjs [--tables 1000] [--columns 50] [--runs 5]
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { parseArgs } from "node:util";
+import { launchChromium } from "../support/chromium.mjs";
+import { CLI } from "../support/cli.mjs";
+import { keys, savedPlan, table } from "../web/estate.mjs";
+
+const { values } = parseArgs({
+  options: {
+    tables: { type: "string", default: "1000" },
+    columns: { type: "string", default: "50" },
+    runs: { type: "string", default: "5" },
+  },
+});
+
+const WORDS =
+  `account address amount balance batch billing branch campaign carrier category channel charge code contract
+  cost country created credit currency customer date delivery device discount event fee gross invoice item ledger line
+  margin market method net order origin owner partner payment period price product quantity rate reason refund region
+  revenue score segment session source status store supplier tax tenant total unit updated vendor weight zone`.split(
+    /\s+/,
+  );
+const TYPES = [
+  "string",
+  "bigint",
+  "int",
+  "decimal(12,2)",
+  "timestamp",
+  "date",
+  "boolean",
+  "struct<a: int, b: string>",
+];
+
+// Seeded and varied: tables that were all alike would compress to nothing.
+let seed = 1;
+function pick(list) {
+  seed = (seed * 48271) % 2147483647;
+  return list[seed % list.length];
+}
+const words = (amount) => Array.from({ length: amount }, () => pick(WORDS));
+const nameOf = (place) => `prod.area_${place % 10}.table_${place}`;
+
+function makeTable(place, width) {
+  const columns = { parent_id: "bigint" };
+  for (let column = 2; column < width; column++) {
+    columns[`${words(2).join("_")}_${column}`] = {
+      type: pick(TYPES),
+      comment: words(6).join(" "),
+      ...(column % 10 === 0 && { tags: { class: pick(WORDS) } }),
+    };
+  }
+  const parent = place > 0 && keys({ parent_id: nameOf(Math.floor((place - 1) / 4)) });
+  return table(nameOf(place), columns, {
+    comment: words(10).join(" "),
+    tags: { owner: pick(WORDS) },
+    ...parent,
+  });
+}
+
+async function writePage(folder, count, width) {
+  const observed = Array.from({ length: count }, (_, place) => makeTable(place, width));
+  const desired = structuredClone(observed);
+  for (let place = 0; place < count; place += 10)
+    desired[place].columns.push({ name: "added", type: "string" });
+  writeFileSync(join(folder, "plan.json"), JSON.stringify(await savedPlan(observed, desired)));
+  const file = join(folder, `review-${count}.html`);
+  execFileSync(process.execPath, [CLI, "plan", "--plan", join(folder, "plan.json"), "--html", file], {
+    stdio: ["ignore", "ignore", "inherit"],
+  });
+  return file;
+}
+
+/** Runs in the page: milliseconds from navigation until each part has been painted. */
+function watchMilestones() {
+  window.milestones = {};
+  const selectors = { verdict: ".headline", checked: ".check .good" };
+  new MutationObserver(() => {
+    for (const [name, selector] of Object.entries(selectors)) {
+      if (!document.querySelector(selector)) continue;
+      delete selectors[name];
+      requestAnimationFrame(() => setTimeout(() => Object.assign(milestones, { [name]: performance.now() })));
+    }
+  }).observe(document, { childList: true, subtree: true, attributes: true });
+}
+
+/** Runs in the page: milliseconds from an edit until its SQL is there. */
+async function timeEdit() {
+  const editor = document.querySelector("textarea");
+  const start = performance.now();
+  editor.value = editor.value.replace("name: added", "name: edited");
+  editor.dispatchEvent(new Event("input", { bubbles: true }));
+  while (!document.querySelector(".sql")?.textContent.includes("edited"))
+    await new Promise(requestAnimationFrame);
+  return performance.now() - start;
+}
+
+async function measure(browser, file) {
+  const page = await browser.newPage();
+  await page.addInitScript(watchMilestones);
+  await page.goto(pathToFileURL(file).href);
+  const times = await (await page.waitForFunction(() => milestones.checked && milestones)).jsonValue();
+  await page.getByRole("button", { name: "What if" }).click();
+  await page.locator(".what-if .sql").waitFor();
+  const edit = await page.evaluate(timeEdit);
+  await page.close();
+  return { ...times, edit };
+}
+
+const folder = mkdtempSync(join(tmpdir(), "delta-engine-page-"));
+const browser = await launchChromium();
+try {
+  console.log(
+    `Chromium ${browser.version()}, median of ${values.runs}. Usable: planned again, with every part shown.\n`,
+  );
+  console.log("| Plan | Size | Verdict | Usable | What-if edit | Target |\n|---|---|---|---|---|---|");
+  for (const [count, width, mostMb] of [
+    [5, 10, 1.5],
+    [Number(values.tables), Number(values.columns), 4],
+  ]) {
+    const file = await writePage(folder, count, width);
+    const runs = [];
+    while (runs.length < Number(values.runs)) runs.push(await measure(browser, file));
+    const median = (name) => runs.map((run) => run[name]).sort((a, b) => a - b)[runs.length >> 1];
+    const megabytes = statSync(file).size / 1e6;
+    const met = megabytes < mostMb && median("checked") < 2000;
+    const cells = [
+      `${count} tables of ${width} columns`,
+      `${megabytes.toFixed(2)} MB`,
+      ...["verdict", "checked", "edit"].map((name) => `${Math.round(median(name))} ms`),
+      `${mostMb} MB, 2 s: ${met ? "met" : "MISSED"}`,
+    ];
+    console.log(`| ${cells.join(" | ")} |`);
+  }
+} finally {
+  await browser.close();
+  rmSync(folder, { recursive: true });
+}

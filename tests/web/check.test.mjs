@@ -1,0 +1,136 @@
+// The page plans again and holds the result against what it shows.
+import assert from "node:assert/strict";
+import { workspace } from "../support/cli.mjs";
+import { startWarehouse } from "../support/warehouse.mjs";
+import {
+  assertAccessible,
+  browserTest,
+  editBlock,
+  fileUrl,
+  MATCHES,
+  review,
+  sees,
+  visit,
+  writePage,
+} from "./browser.mjs";
+import { edited, keys, SHOP, shopPlan, snapshotOf, table } from "./estate.mjs";
+
+const shop = await shopPlan();
+const PAYMENTS = "prod.finance.payments";
+const payments = (document) => document.tables.find(({ name }) => name === PAYMENTS);
+
+browserTest("a match is worded as consistency, not authorship", async (t) => {
+  await sees(await review(t, shop), ".check", "not who made it");
+});
+
+const EDITS = {
+  "a statement added to the saved plan": [
+    "plan",
+    (plan) => payments(plan).statements.push("DROP TABLE t"),
+    PAYMENTS,
+  ],
+  "a statement hidden": ["report", (report) => payments(report).planned_sql_statements.pop(), "in its SQL"],
+  "a hazard hidden": ["report", (report) => payments(report).hazards.shift(), "in its hazards"],
+  "a table hidden": [
+    "report",
+    (report) => report.tables.splice(report.tables.indexOf(payments(report)), 1),
+    "in the plan, but not shown",
+  ],
+  "a kinder verdict": [
+    "report",
+    (report) => Object.assign(report.counts, { failed: 0 }),
+    "The verdict shown",
+  ],
+};
+
+for (const [name, [block, edit, difference]] of Object.entries(EDITS)) {
+  browserTest(`${name} is caught`, async (t) => {
+    const page = await visit(t, await writePage(t, shop, editBlock(block, edit)));
+    await sees(page, "[role=alert]", "Do not rely on this plan");
+    await sees(page, ".differences", difference);
+    assert.equal(await page.getByText(MATCHES).count(), 0);
+
+    await page.getByRole("button", { name: "Show what this browser planned" }).click();
+    await sees(page, ".headline", "4 tables failed");
+    await sees(page, ".worst", "data loss");
+  });
+}
+
+browserTest("without a working core, the verdict shows and says that it is unchecked", async (t) => {
+  const noCore = (html) => html.replace(/(?<=id="delta-wasm">)[^<]+/, "");
+  const page = await visit(t, await writePage(t, shop, noCore));
+  await sees(page, "[role=alert]", "Not checked");
+  await sees(page, ".headline", "4 tables failed");
+  await sees(page, ".sql", "DROP COLUMN");
+});
+
+browserTest("a damaged page says so and shows no verdict", async (t) => {
+  const cut = (html) => html.replace(/(?<=id="delta-report">[^<]{40})[^<]+/, "");
+  for (const damage of [cut, editBlock("report", (report) => delete payments(report).hazards)]) {
+    const page = await visit(t, await writePage(t, shop, damage));
+    await sees(page, "[role=alert]", "damaged");
+    assert.equal(await page.locator(".headline").count(), 0);
+  }
+});
+
+browserTest("the page without a plan takes a dropped file, and explains a wrong one", async (t) => {
+  const folder = workspace(t);
+  await folder.run("viewer --out viewer.html");
+  const page = await visit(t, fileUrl(folder, "viewer.html"));
+  const pick = (name, buffer) =>
+    page.locator("input").setInputFiles({ name, mimeType: "text/plain", buffer });
+  await pick("tables.yaml", Buffer.from("tables: []"));
+  await sees(page, "[role=alert]", "tables.yaml cannot be read as JSON");
+  for (const [name, wrong] of Object.entries({ "snapshot.json": shop.snapshot, "null.json": null })) {
+    await pick(name, Buffer.from(JSON.stringify(wrong)));
+    await sees(page, "[role=alert]", `${name} is not a saved plan`);
+  }
+  await assertAccessible(page);
+
+  const dataTransfer = await page.evaluateHandle(
+    (text) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([text], "plan.json"));
+      return transfer;
+    },
+    `\uFEFF${JSON.stringify(shop)}`,
+  );
+  await page.locator(".picker").dispatchEvent("drop", { dataTransfer });
+  await sees(page, ".check", MATCHES);
+  await sees(page, ".worst", PAYMENTS);
+
+  await page.reload();
+  await pick("utf16.json", Buffer.from(`\uFEFF${JSON.stringify(shop)}`, "utf16le"));
+  await sees(page, ".check", MATCHES);
+});
+
+browserTest("an apply's page shows its outcome beside the plan, the second time too", async (t) => {
+  const tables = edited(SHOP, { regions: (regions) => Object.assign(regions, { comment: "Sales areas" }) });
+  const folder = workspace(t, { "tables.json": { tables }, "catalog.json": await snapshotOf(SHOP) });
+  await folder.run("plan tables.json --local catalog.json --out plan.json");
+  for (const verdict of ["Applied to 1 table", "Nothing to apply"]) {
+    await folder.run("apply --plan plan.json --local catalog.json --html outcome.html");
+    const page = await visit(t, fileUrl(folder, "outcome.html"));
+    await sees(page, ".headline", verdict);
+    await sees(page, ".check", MATCHES);
+    await sees(page, ".counts[aria-label=Plan]", "1 changed");
+  }
+});
+
+browserTest("a failed apply's page says which statements ran", async (t) => {
+  const warehouse = await startWarehouse();
+  t.after(() => warehouse.close());
+  warehouse.inject({ match: /SET TAGS/, fail: "[PERMISSION_DENIED] No APPLY TAG on the table." });
+  const tables = [
+    table("dev.silver.parent", {}, { tags: { owner: "sales" } }),
+    table("dev.silver.child", { up: "bigint" }, keys({ up: "dev.silver.parent" })),
+  ];
+  const folder = workspace(t, { "tables.json": { tables } });
+  await folder.run("apply tables.json --html outcome.html", { env: warehouse.env });
+  const page = await visit(t, fileUrl(folder, "outcome.html"));
+  await sees(page, ".check", MATCHES);
+  await sees(page, ".headline", "The apply failed for 2 tables");
+  await sees(page, ".counts[aria-label=Outcome]", "1 partly applied");
+  assert.deepEqual(await page.locator(".sql .pill").allTextContents(), ["Ran", "Failed"]);
+  await assertAccessible(page);
+});

@@ -1,0 +1,212 @@
+import assert from "node:assert/strict";
+import { statSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { plan } from "delta-engine";
+import {
+  assertAccessible,
+  browserTest,
+  copied,
+  download,
+  review,
+  sees,
+  visit,
+  writePage,
+} from "./browser.mjs";
+import { edited, estatePlan, keys, SHOP, savedPlan, shopPlan, table } from "./estate.mjs";
+
+const estate = await estatePlan();
+const shop = await shopPlan();
+const rows = (page) => page.locator(".list-body .table-name").allTextContents();
+const chosen = (page, name) => sees(page, ".detail-head h3", name);
+const sqlOf = (saved, name) => saved.tables.find((planned) => planned.name === name).statements;
+
+browserTest("the one dangerous change among 300 tables is on the first screen, and linked", async (t) => {
+  const page = await review(t, estate, { viewport: { width: 390, height: 700 } });
+  assert.equal(await page.locator(".headline").innerText(), "This plan cannot be applied: 4 tables failed");
+  assert.match(await page.locator(".facts").innerText(), /prod[\s\S]+9f3c2a71be\n[\s\S]+taken /);
+  const worst = page.locator(".worst");
+  assert.match(await worst.innerText(), /data loss\s+prod\.finance\.payments\s+card_last4/);
+  const { y, height } = await worst.boundingBox();
+  assert.ok(y + height < 700);
+
+  await worst.getByRole("link").click();
+  await sees(page, "h3:focus", "prod.finance.payments");
+  assert.match(page.url(), /#table=prod\.finance\.payments$/);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+});
+
+browserTest("failures give their rule and way out, and drift is kept apart", async (t) => {
+  const page = await review(t, estate);
+  const report = await plan(estate.declarations, estate.snapshot);
+  const [failure] = report.tables.find(({ name }) => name === "prod.sales.customers").failures;
+  const own = await page.locator(".own").innerText();
+  assert.ok(own.includes(failure.rule) && own.includes(failure.message));
+  assert.doesNotMatch(own, /contract_notes/);
+  const drift = await page.locator(".drift").innerText();
+  assert.match(drift, /session_scores[\s\S]+Tag removed\s+prod\.crm\.contract_notes/);
+  assert.doesNotMatch(drift, /payments/);
+});
+
+browserTest("each kind of plan gets its own verdict", async (t) => {
+  const commented = edited(SHOP, {
+    regions: (regions) => Object.assign(regions, { comment: "Sales areas" }),
+  });
+  const absent = { ...table("prod.sales.later", {}), scope: "tags" };
+  const verdicts = [
+    [await savedPlan(SHOP, SHOP), "No changes: 6 tables in sync"],
+    [await savedPlan(SHOP, commented), "1 table will change"],
+    [await savedPlan(SHOP, [...SHOP, absent]), "No changes, but 1 table deferred"],
+    [await savedPlan([], SHOP, { base: SHOP, offline: true }), /No catalog was read/],
+    [await estatePlan({ failures: false }), /^\d+ tables will change, and data will be lost/],
+  ];
+  for (const [saved, verdict] of verdicts) await sees(await review(t, saved), ".verdict", verdict);
+});
+
+browserTest("unchanged tables are folded, and search and filters narrow the list", async (t) => {
+  const page = await review(t, estate);
+  assert.ok(!(await rows(page)).includes("prod.sales.regions"));
+  await page.getByRole("button", { name: /^Unchanged/ }).click();
+  assert.equal((await rows(page)).length, 300);
+
+  await page.getByRole("button", { name: /^Drift/ }).click();
+  assert.deepEqual(await rows(page), ["prod.crm.contract_notes", "prod.crm.session_scores"]);
+  await page.getByRole("button", { name: /^Drift/ }).click();
+  for (const [search, found] of [
+    ["CARD_last4", ["prod.finance.payments"]],
+    ["sales regions", ["prod.sales.regions"]],
+    ["NonWidening", ["prod.sales.customers"]],
+    ["nothing like it", []],
+  ]) {
+    await page.getByRole("searchbox").fill(search);
+    assert.deepEqual(await rows(page), found);
+  }
+  await sees(page, ".found", "0 tables found");
+});
+
+browserTest("before and after is a tree, of the changes or of the whole table", async (t) => {
+  const page = await review(t, shop, { table: "prod.finance.payments" });
+  const fields = () => page.locator(".comparison .after .field-name").allTextContents();
+  assert.deepEqual(await fields(), ["amount", "payer", "address", "post_code", "provider"]);
+  await sees(page, "tr.removed .before", "card_last4");
+  await sees(page, "tr.changed ins", "Net of fees");
+
+  await page.getByRole("button", { name: "Whole table" }).click();
+  assert.ok((await fields()).includes("iban"));
+  await page.getByRole("button", { name: "payer" }).first().click();
+  assert.deepEqual((await fields()).slice(0, 6), [
+    "id",
+    "amount",
+    "currency",
+    "paid_at",
+    "payer",
+    "provider",
+  ]);
+});
+
+browserTest("the SQL shown, copied and downloaded is the plan's", async (t) => {
+  const page = await review(t, shop, { table: "prod.finance.payments" });
+  const statements = sqlOf(shop, "prod.finance.payments");
+  const text = statements.map((statement) => `${statement};\n`).join("");
+  assert.deepEqual(await page.locator(".sql code").allTextContents(), statements);
+  await sees(page, ".sql-drop", "DROP");
+  assert.equal(await copied(page, "Copy SQL"), text);
+  assert.deepEqual(await download(page, "Download SQL"), { name: "prod.finance.payments.sql", text });
+  assert.ok((await download(page, "Download all SQL")).text.includes(statements[0]));
+  assert.deepEqual(
+    JSON.parse((await download(page, "Download plan")).text),
+    JSON.parse(JSON.stringify(shop)),
+  );
+});
+
+browserTest("the diagram follows blocking back to its cause", async (t) => {
+  const page = await review(t, shop, { table: "prod.sales.order_lines" });
+  assert.deepEqual(await page.locator(".node title").allTextContents(), [
+    "prod.sales.order_lines: Blocked",
+    "prod.sales.orders: Blocked",
+    "prod.sales.customers: Refused",
+  ]);
+  assert.equal(await page.locator(".edge.blocks").count(), 2);
+  await page.locator(".node", { hasText: "orders: Blocked" }).click();
+  await chosen(page, "prod.sales.orders");
+  await sees(page, "h4", "SQL (will not run)");
+});
+
+browserTest("the diagram copes with a self reference, a cycle and a hundred children", async (t) => {
+  const children = Array.from({ length: 100 }, (_, n) =>
+    table(`p.s.c${n}`, { up: "bigint" }, keys({ up: "p.s.hub" })),
+  );
+  const hub = table("p.s.hub", { boss: "bigint", pet: "bigint" }, keys({ boss: "p.s.hub", pet: "p.s.c0" }));
+  const page = await review(t, await savedPlan([], [hub, ...children]), { table: "p.s.hub" });
+  assert.equal(await page.locator(".node").count(), 16);
+  assert.equal(await page.locator(".edge.fails").count(), 2);
+  assert.doesNotMatch(await page.locator(".diagram").innerHTML(), /NaN|undefined/);
+  await page.getByRole("button", { name: "Show 81 more" }).waitFor();
+});
+
+browserTest("links choose a table, and the keyboard reaches every table", async (t) => {
+  const page = await review(t, shop, { table: "prod.sales.nowhere" });
+  await sees(page, "h3", "This plan has no table prod.sales.nowhere");
+  await page.evaluate(() => location.assign("#table=prod.sales.regions"));
+  await chosen(page, "prod.sales.regions");
+
+  for (const key of ["/", "ArrowDown", "ArrowDown"]) await page.keyboard.press(key);
+  await chosen(page, "prod.finance.invoices");
+  await page.keyboard.press("End");
+  await page.keyboard.press("Enter");
+  await sees(page, "h3:focus", "prod.finance.payments");
+  await page.keyboard.type("/regions\n");
+  await sees(page, "h3:focus", "prod.sales.regions");
+});
+
+for (const colorScheme of ["light", "dark"]) {
+  browserTest(`axe-core finds nothing in the ${colorScheme} theme`, async (t) => {
+    const page = await review(t, estate, { colorScheme });
+    await assertAccessible(page);
+    await page.setViewportSize({ width: 390, height: 700 });
+    await page.locator(".list-body a", { hasText: "sales.orders" }).click();
+    await assertAccessible(page);
+  });
+}
+
+browserTest("the theme switch overrides the system's", async (t) => {
+  const page = await review(t, shop, { colorScheme: "light" });
+  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  assert.equal(await background(), "rgb(245, 246, 248)");
+  await page.getByRole("button", { name: "Dark" }).click();
+  await page.locator("[data-theme=dark]").waitFor();
+  assert.equal(await background(), "rgb(14, 17, 22)");
+});
+
+browserTest("a small plan's page is under 1.5 MB, and its policy allows only its own script", async (t) => {
+  const url = await writePage(t, shop);
+  assert.ok(statSync(fileURLToPath(url)).size < 1_500_000);
+  const page = await visit(t, url);
+  assert.match(
+    await page.locator("meta[http-equiv]").getAttribute("content"),
+    /^default-src 'none'; script-src 'sha256-[\w+/=]+' 'wasm-unsafe-eval'; base-uri 'none'; form-action 'none'$/,
+  );
+});
+
+browserTest("HTML and Markdown in names, comments and tags stay text", async (t) => {
+  const markup = `</script><!-- <img src=x onerror=alert(1)> <b id="live">**bold** [a](b) \`c\``;
+  const column = `<i id="live">x</i>`;
+  const name = "prod.sales.<u>&amp;#%41";
+  const odd = table(
+    name,
+    { [column]: { type: "string", comment: markup, tags: { "<s>note": markup } }, up: "bigint" },
+    { comment: `${markup}\u202Edrow`, ...keys({ up: "prod.sales.regions" }) },
+  );
+  const saved = await savedPlan(SHOP, [...SHOP, odd], { commit: markup });
+  const page = await review(t, saved, { table: name });
+  await chosen(page, name);
+  await sees(page, ".facts", markup);
+  await sees(page, ".comparison", markup);
+  await sees(page, ".comparison", column);
+  await sees(page, ".sql", "‹U+202E›drow");
+  assert.ok((await copied(page, "Copy SQL")).includes("\u202Edrow"));
+  assert.equal(await page.locator("#live, img, u, s").count(), 0);
+
+  await page.getByRole("button", { name: "What if" }).click();
+  await sees(page, ".what-if .comparison", markup);
+  assert.equal(await page.locator("#live, img, u, s").count(), 0);
+});
