@@ -1,6 +1,7 @@
 // Which catalog a command works on: a flag's, else the target's, else Databricks.
 import { resolve } from "node:path";
 import type { Snapshot, Target } from "../../wasm/documents.js";
+import { ConfigurationError } from "../../wasm/errors.js";
 import type { Backend, EmbeddedCatalog } from "../engine/backend.js";
 import { createEngine, type Engine } from "../engine/engine.js";
 import type { RunOptions } from "../engine/options.js";
@@ -61,7 +62,15 @@ export async function openCatalog(
     project.expectJson(file.path, "local catalog", "snapshot");
     return (await import("../catalogs/local.js")).localCatalog(file.path);
   }
-  return (await import("../databricks/index.js")).databricks(databricksOptions(project.config, options));
+  const { databricks } = await import("../databricks/index.js");
+  try {
+    return databricks(databricksOptions(project.config, options));
+  } catch (error) {
+    if (!(error instanceof ConfigurationError)) throw error;
+    const advice =
+      "delta-engine doctor checks the connection. To work without a workspace, pass --local FILE.";
+    throw new CommandError(`${error.message}\n${advice}`);
+  }
 }
 
 export async function connect(

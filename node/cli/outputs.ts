@@ -1,10 +1,33 @@
 // Files that flags such as --out name. A slip of the hand there must not cost an input.
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { accessSync, constants, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { UsageError } from "./exit.js";
+import { CommandError, UsageError } from "./exit.js";
 
-/** Paths by what they are to the user, such as `the --snapshot file`. */
-export type NamedPaths = Record<string, string | readonly string[] | undefined>;
+/** Paths by what they are to the user, such as `the snapshot`. */
+export type Inputs = Record<string, string | readonly string[] | undefined>;
+
+const FLAGS = { plan: "--out", snapshot: "--out", page: "--html", viewer: "--out" };
+type Kind = keyof typeof FLAGS;
+
+/** Refuses an output that would replace an input, or that cannot be written. Call it before the work. */
+export function checkOutputs(outputs: Partial<Record<Kind, string | undefined>>, inputs: Inputs): void {
+  const wanted = Object.entries(outputs).filter((output): output is [Kind, string] => Boolean(output[1]));
+  if (wanted.length === 0) return;
+  const taken = new Map<string, string>();
+  for (const [name, paths = []] of Object.entries(inputs)) {
+    for (const path of [paths].flat()) taken.set(identity(path), name);
+  }
+  for (const [kind, path] of wanted) {
+    const given = `${FLAGS[kind]} ${path}`;
+    if (stat(path)?.isDirectory() || /[\\/]$/.test(path))
+      throw new UsageError(`${given} is a folder. Name a file.`);
+    const lost = taken.get(identity(path)) ?? otherContent(path, kind);
+    if (lost) throw new UsageError(`${given} would overwrite ${lost}. Choose another path.`);
+    if (!isWritable(path))
+      throw new CommandError(`${given} cannot be written. Choose a folder that you can write to.`);
+    taken.set(identity(path), `the ${FLAGS[kind]} file`);
+  }
+}
 
 function stat(path: string) {
   try {
@@ -17,47 +40,36 @@ function stat(path: string) {
 /** The same for any two paths to one file, through links too, whether or not it exists yet. */
 function identity(path: string): string {
   const found = stat(path);
-  if (found) return found.ino === 0n ? realpathSync.native(path) : `${found.dev}:${found.ino}`;
+  // Some network drives number every file zero.
+  if (found) return found.ino === 0n ? realpathSync(path) : `${found.dev}:${found.ino}`;
   const parent = dirname(resolve(path));
   return parent === resolve(path) ? parent : join(identity(parent), basename(path));
 }
 
-function listed(paths: NamedPaths): [name: string, path: string][] {
-  return Object.entries(paths).flatMap(([name, value]) =>
-    [value ?? []].flat().map((path): [string, string] => [name, path]),
-  );
-}
-
-/** Refuses an output that is an input or another output. Call it before doing any work. */
-export function refuseOverlaps(outputs: NamedPaths, inputs: NamedPaths): void {
-  const wanted = listed(outputs);
-  if (wanted.length === 0) return;
-  const taken = new Map(listed(inputs).map(([name, path]) => [identity(path), name]));
-  for (const [flag, path] of wanted) {
-    const owner = taken.get(identity(path));
-    if (owner) throw new UsageError(`${flag} ${path} would overwrite ${owner}. Choose another path.`);
-    taken.set(identity(path), `the ${flag} file`);
-  }
-}
-
-/** Also refuses a folder, and declarations that this run does not read, as in `--out tables/*.yaml`. */
-export function checkOutputs(outputs: NamedPaths, inputs: NamedPaths): void {
-  refuseOverlaps(outputs, inputs);
-  for (const [flag, path] of listed(outputs)) {
-    const found = stat(path);
-    if (found?.isDirectory() || /[\\/]$/.test(path)) {
-      throw new UsageError(`${flag} ${path} is a folder. Name a file.`);
-    }
-    if (found?.isFile() && found.size > 0n && mayHoldDeclarations(path)) {
-      throw new UsageError(`${flag} ${path} would overwrite what may be declarations. Choose another path.`);
-    }
-  }
-}
-
-function mayHoldDeclarations(path: string): boolean {
-  if (!/\.(json|ya?ml|m?[jt]s)$/i.test(realpathSync(path))) return false;
+/** Catches inputs that this run does not read, such as the first file of `--out tables/*.yaml`. */
+function otherContent(path: string, kind: Kind): string | undefined {
+  const found = stat(path);
+  if (!found?.isFile() || found.size === 0n) return undefined;
   // Dropping the zero bytes finds the keys in UTF-16 too.
   const text = readFileSync(path, "latin1").replaceAll("\0", "");
-  if (/"(plan|snapshot|schema)_version"\s*:/.test(text)) return false;
-  return !/\.json$/i.test(path) || /"(tables|columns)"\s*:/.test(text);
+  if (/^<!doctype html/i.test(text)) return undefined;
+  // A saved plan holds a snapshot, so it is looked for first.
+  if (/"plan_version"\s*:/.test(text)) return kind === "plan" ? undefined : "a saved plan";
+  if (/"snapshot_version"\s*:/.test(text))
+    return kind === "snapshot" ? undefined : "a snapshot or a local catalog";
+  const isSource = /\.(ya?ml|m?[jt]s)$/i.test(realpathSync(path));
+  return isSource || /"(tables|columns)"\s*:/.test(text) ? "what may be declarations" : undefined;
+}
+
+/** A file is replaced from beside it, so it is the nearest existing folder that must allow writing. */
+function isWritable(path: string): boolean {
+  if (stat(path)?.isFile() === false) return true;
+  let folder = dirname(resolve(path));
+  while (!stat(folder) && dirname(folder) !== folder) folder = dirname(folder);
+  try {
+    accessSync(folder, constants.W_OK);
+    return statSync(folder).isDirectory();
+  } catch {
+    return false;
+  }
 }

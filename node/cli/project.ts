@@ -1,15 +1,17 @@
+import { existsSync } from "node:fs";
 import { type Core, loadCore } from "../../wasm/core.js";
 import type { Declarations, HazardCode, PlanSettings } from "../../wasm/documents.js";
 import { InputError } from "../../wasm/errors.js";
 import type { Config } from "../files/config.js";
 import { loadConfig } from "../files/config.js";
 import { type LoadedDeclarations, loadDeclarations } from "../files/declarations.js";
+import { hasGlob, parsePattern } from "../files/find-files.js";
 import { readJsonFile } from "../files/json-file.js";
 import { type Locate, locateProblem, SourceError } from "../files/source-error.js";
 import { useBundledWasm } from "../wasm-file.js";
 import { UsageError } from "./exit.js";
 import type { ApplyOptions, CatalogOptions, ProjectOptions } from "./options.js";
-import type { NamedPaths } from "./outputs.js";
+import type { Inputs } from "./outputs.js";
 import { withoutStdout } from "./terminal.js";
 
 type Options = ProjectOptions & CatalogOptions;
@@ -46,7 +48,7 @@ async function readConfig(options: Options, need: TargetNeed): Promise<Config> {
 /** The config file, and the other files that a command reads. */
 export class Project {
   /** What has been read, and so must not be written. */
-  readonly inputs: NamedPaths;
+  readonly inputs: Inputs;
   /** By the core's name for each document. */
   readonly #locators = new Map<string, Locate>();
 
@@ -74,14 +76,25 @@ export class Project {
     );
   }
 
-  async declarations(named: readonly string[], { allowEmpty = false } = {}): Promise<LoadedDeclarations> {
-    const loaded = await this.#load("declarations", named, { allowEmpty });
-    this.inputs["a declaration"] = loaded.files;
-    return loaded;
+  declarations(named: readonly string[]): Promise<LoadedDeclarations> {
+    return this.#load("declarations", this.patterns(named));
   }
 
-  async base(named: readonly string[], gitRef: string): Promise<Declarations> {
-    return (await this.#load("base", named, { gitRef })).declarations;
+  /** The declarations now and at a git ref. A path may be missing on either side, but not on both. */
+  async change(
+    named: readonly string[],
+    gitRef: string,
+  ): Promise<LoadedDeclarations & { base: Declarations }> {
+    const patterns = this.patterns(named);
+    const remaining = [];
+    for (const pattern of patterns) {
+      const isGone = !hasGlob(pattern) && !existsSync(parsePattern(pattern, process.cwd()).path);
+      const wasDeleted = isGone && (await this.#load("base", [pattern], { gitRef })).files.length > 0;
+      if (!wasDeleted) remaining.push(pattern);
+    }
+    const base = await this.#load("base", patterns, { gitRef });
+    const now = await this.#load("declarations", remaining, { allowEmpty: base.files.length > 0 });
+    return { ...now, base: base.declarations };
   }
 
   /** `what` is the user's word for the file, and `document` the core's. The core checks the value. */
@@ -122,10 +135,14 @@ export class Project {
     throw new UsageError(`--allow: there is no hazard "${word}". ${advice}`);
   }
 
-  async #load(document: string, named: readonly string[], more: { gitRef?: string; allowEmpty?: boolean }) {
+  async #load(
+    document: string,
+    patterns: readonly string[],
+    more: { gitRef?: string; allowEmpty?: boolean } = {},
+  ) {
     const { options, config } = this;
     const loaded = await withoutStdout(() =>
-      loadDeclarations(this.patterns(named), {
+      loadDeclarations(patterns, {
         variables: config.variables,
         defaults: config.defaults,
         allowCode: options.code,
@@ -136,6 +153,7 @@ export class Project {
       }),
     );
     this.#locators.set(document, loaded.locate);
+    if (document === "declarations") this.inputs["a declaration"] = loaded.files;
     return loaded;
   }
 }

@@ -1,6 +1,6 @@
 import type { SavedPlan } from "../../../wasm/documents.js";
 import type { Report } from "../../../wasm/report.js";
-import { SyncFailedError } from "../../engine/errors.js";
+import { PlanRefusedError, SyncFailedError } from "../../engine/errors.js";
 import type { Preview, RunOptions } from "../../engine/options.js";
 import { willRun } from "../../engine/runner.js";
 import { catalogFile, connect } from "../catalog.js";
@@ -52,7 +52,7 @@ class Apply {
     const { project, options } = this;
     const settings = project.settings(options);
     const { declarations, files } = await project.declarations(patterns);
-    checkOutputs({ "--html": options.html }, project.inputs);
+    checkOutputs({ page: options.html }, project.inputs);
     const commit = options.html ? commitOf(files) : undefined;
     const { engine, run, progress } = await connect(project, options);
     this.#heading = heading(engine.target, { declarations: describePatterns(project.patterns(patterns)) });
@@ -80,10 +80,17 @@ class Apply {
     // Checks the words. What is allowed was settled when the plan was made.
     project.settings(options);
     const { saved, heading, report: planned } = openSavedPlan(project, path);
+    // Said here, because otherwise the first complaint would be that Databricks is not set up.
+    if (saved.target.kind === "local" && !catalogFile(project.config, options)) {
+      throw new PlanRefusedError("target", [
+        `made for: --local ${saved.target.address}`,
+        "this is:  Databricks",
+      ]);
+    }
     if (!options.batch && saved.options.batch !== false) {
       throw new UsageError("--no-batch cannot change a saved plan's statements. Plan again with --no-batch.");
     }
-    checkOutputs({ "--html": options.html }, project.inputs);
+    checkOutputs({ page: options.html }, project.inputs);
     const { engine, run, progress } = await connect(project, options);
     this.#heading = heading;
     this.#plan = saved;

@@ -1,11 +1,9 @@
-import { diagnose } from "../../databricks/doctor.js";
+import { type Check, diagnose } from "../../databricks/doctor.js";
 import { catalogFile, connect, databricksOptions } from "../catalog.js";
 import { EXIT } from "../exit.js";
 import type { DoctorOptions } from "../options.js";
 import { inProject, type Project } from "../project.js";
-import { oneLine, paint, print, toJson } from "../terminal.js";
-
-type Check = Awaited<ReturnType<typeof diagnose>>[number];
+import { note, oneLine, paint, print, toJson } from "../terminal.js";
 
 export function run(options: DoctorOptions, patterns: string[]): Promise<number> {
   return inProject(options, "target", async (project) => {
@@ -15,6 +13,7 @@ export function run(options: DoctorOptions, patterns: string[]): Promise<number>
       : await diagnose(
           databricksOptions(project.config, options),
           options.catalog ?? (await declaredCatalogs(project, patterns)),
+          { onNotice: (message) => void note(oneLine(message)) },
         );
     const ok = checks.every((check) => check.ok);
     await print(options.format === "json" ? toJson({ ok, checks }) : table(checks));
@@ -31,7 +30,7 @@ async function checkFile(project: Project, path: string): Promise<Check[]> {
 
 async function declaredCatalogs(project: Project, patterns: string[]): Promise<string[]> {
   if (patterns.length + project.config.declarations.length === 0) return [];
-  const { declarations } = await project.declarations(patterns, { allowEmpty: true });
+  const { declarations } = await project.declarations(patterns);
   const { tables } = project.core.call("reads", { declarations });
   return [...new Set(tables.map((name) => name.slice(0, name.indexOf("."))))];
 }

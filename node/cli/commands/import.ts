@@ -6,7 +6,7 @@ import { CommandError, EXIT, UsageError } from "../exit.js";
 import type { ImportOptions } from "../options.js";
 import { inProject, type Project } from "../project.js";
 import { selection } from "../sources.js";
-import { count, oneLine, print } from "../terminal.js";
+import { count, note, oneLine, print } from "../terminal.js";
 
 const NOT_FOUND = "No table was found. Check the name, and your access to it.";
 
@@ -17,6 +17,12 @@ export function run(options: ImportOptions): Promise<number> {
     const left = [...skipped, ...missing(snapshot, options)];
     if (tables.length + left.length === 0) {
       throw new CommandError(NOT_FOUND);
+    }
+
+    for (const schema of options.schema ?? []) {
+      if (tables.length > 0 && !snapshot.covers?.includes(`${schema.toLowerCase()}.*`)) {
+        await note(`The snapshot does not cover all of ${schema}: it may have more tables.`);
+      }
     }
 
     const { out: folder, format, force } = options;

@@ -38,17 +38,18 @@ export function run(options: PlanOptions, patterns: string[]): Promise<number> {
 
 async function reopen(project: Project, options: PlanOptions, path: string): Promise<Planned> {
   const { heading, ...preview } = (await import("../saved-plan.js")).openSavedPlan(project, path);
-  checkOutputs({ "--html": options.html }, project.inputs);
+  checkOutputs({ page: options.html }, project.inputs);
   return { preview, heading };
 }
 
 async function planAfresh(project: Project, options: PlanOptions, patterns: string[]): Promise<Planned> {
   const { offline, unmanaged, out, html } = options;
   const settings = project.settings(options);
-  const { declarations, files } = await project.declarations(patterns, { allowEmpty: Boolean(options.base) });
-  checkOutputs({ "--out": out, "--html": html }, project.inputs);
+  const { declarations, files, base } = options.base
+    ? await project.change(patterns, options.base)
+    : { ...(await project.declarations(patterns)), base: undefined };
+  checkOutputs({ plan: out, page: html }, project.inputs);
 
-  const base = options.base === undefined ? undefined : await project.base(patterns, options.base);
   const assumed =
     offline && base ? readOnlyCatalog({ kind: "offline" }, project.core.call("assume", { base })) : undefined;
   const commit = out || html ? (await import("../commit.js")).commitOf(files) : undefined;

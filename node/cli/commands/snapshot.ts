@@ -17,7 +17,7 @@ export function run(options: SnapshotOptions, patterns: string[]): Promise<numbe
   return inProject(options, "target", async (project) => {
     const wanted = named ?? { declarations: (await project.declarations(patterns)).declarations };
     const { engine, run } = await connect(project, options);
-    checkOutputs({ "--out": out }, project.inputs);
+    checkOutputs({ snapshot: out }, project.inputs);
     const snapshot = await run((control) => engine.snapshot(wanted, control));
 
     const text = `${toJson(snapshot)}\n`;

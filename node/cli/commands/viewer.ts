@@ -3,7 +3,7 @@ import { checkOutputs } from "../outputs.js";
 import { writePage } from "../page.js";
 
 export async function run({ out }: { out: string }): Promise<number> {
-  checkOutputs({ "--out": out }, {});
+  checkOutputs({ viewer: out }, {});
   await writePage(out, undefined);
   return EXIT.ok;
 }
