@@ -85,7 +85,7 @@ export const config = () => [
 
 export const connection = () => [
   flag("--profile <name>", "a profile of ~/.databrickscfg"),
-  flag("--timeout <seconds>", "give up on a statement after this long").argParser(seconds),
+  flag("--timeout <seconds>", "give up on a statement after this long (default: 900)").argParser(seconds),
 ];
 
 export const databricks = () => [

@@ -1,0 +1,32 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { workspace } from "../support/cli.mjs";
+import { followPage } from "../support/manual.mjs";
+import { remoteProject } from "./fixtures.mjs";
+
+for (const page of ["cli", "applying", "lint"]) {
+  test(`docs/${page}.md`, (t) => followPage(`docs/${page}.md`, workspace(t)));
+}
+
+test("docs/getting-started.md", async (t) => {
+  const { warehouse } = await remoteProject(t);
+  await followPage("docs/getting-started.md", workspace(t), { env: warehouse.env });
+});
+
+test("docs/adopting.md", async (t) => {
+  const { warehouse } = await remoteProject(t);
+  const names = ["customers", "orders", "recent_orders"];
+  warehouse.sql(...names.map((name) => `CREATE TABLE dev.silver.${name} (id BIGINT)`));
+  warehouse.catalog.table("dev.silver.recent_orders").type = "VIEW";
+  await followPage("docs/adopting.md", workspace(t), { env: warehouse.env });
+});
+
+test("docs/pull-request-guide.md", async (t) => {
+  const { warehouse } = await remoteProject(t);
+  warehouse.catalog.schemas.add("prod.sales");
+  const folder = workspace(t);
+  const env = { ...warehouse.env, GITHUB_STEP_SUMMARY: folder.path("summary.md") };
+  await followPage("docs/pull-request-guide.md", folder, { env });
+  assert.deepEqual(warehouse.ddl.slice(1), folder.json("plan.json").tables[0].statements);
+  assert.match(folder.read("summary.md"), /data-loss/);
+});
