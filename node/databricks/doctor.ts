@@ -2,13 +2,12 @@ import { loadCore } from "../../wasm/core.js";
 import { ConfigurationError } from "../../wasm/errors.js";
 import type { CallOptions } from "../engine/backend.js";
 import { SIGN_IN_FAILED } from "./credentials.js";
-import { asFault, Fault } from "./fault.js";
+import { asFault, Fault, isNotFound } from "./fault.js";
 import { EVERY_QUERY, InformationSchema } from "./information-schema.js";
 import { checkOptions, type DatabricksOptions, WAREHOUSE_FIX, warehouseIdOf } from "./options.js";
 import { ReadSession } from "./read-session.js";
 import { addressOf, openWorkspace, transportOf } from "./sign-in/open-workspace.js";
 import { resolveSettings, type Settings } from "./sign-in/settings.js";
-import { isNotFound } from "./table-reader.js";
 import { Warehouse } from "./warehouse.js";
 import type { Workspace } from "./workspace.js";
 
@@ -21,11 +20,11 @@ export interface Check {
 
 const STAGES = ["host", "sign-in", "warehouse", "information_schema"];
 
-function failed(name: string, error: unknown, usualFix?: string): Check {
+function failed(name: string, error: unknown, ownFix?: string): Check {
   // These messages say what is wrong and then, in their own sentence, what to do.
   const [detail = "", ...rest] =
     error instanceof ConfigurationError ? error.message.split(/(?<=\.) /) : [asFault(error).message];
-  const fix = (error instanceof Fault ? error.fix : rest.join(" ")) || usualFix;
+  const fix = ownFix ?? (error instanceof Fault ? error.fix : rest.join(" "));
   return { name, ok: false, detail, ...(fix && { fix }) };
 }
 

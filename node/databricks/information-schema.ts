@@ -1,5 +1,5 @@
 import type { Core } from "../../wasm/core.js";
-import { asFault } from "./fault.js";
+import { asFault, Fault, isNotFound } from "./fault.js";
 import type { ReadSession } from "./read-session.js";
 import type { Row } from "./results.js";
 
@@ -74,6 +74,21 @@ export type RowOf<Name extends Query> = Row<(typeof QUERIES)[Name]["columns"][nu
 
 export const EVERY_QUERY = Object.keys(QUERIES) as Query[];
 
+function missing(type: string, what: string): Fault {
+  const message = `The ${what} does not exist, or you may not use it.`;
+  return new Fault(
+    "final",
+    type,
+    message,
+    "Check the name and your access. delta-engine creates only tables.",
+  );
+}
+
+/** `schemata` is not found only when its catalog is not. */
+const blameCatalog = (catalog: string) => (error: unknown) => {
+  throw isNotFound(asFault(error)) ? missing("CATALOG_NOT_FOUND", `catalog ${catalog}`) : error;
+};
+
 /** One plain query for each view and schema, made when first needed and shared by the schema's tables. */
 export class InformationSchema {
   readonly #core: Core;
@@ -101,9 +116,14 @@ export class InformationSchema {
   }
 
   async schemasOf(catalog: string): Promise<string[]> {
-    const rows = await this.#select(catalog, "schemata", ["schema_name"]);
+    const rows = await this.#select(catalog, "schemata", ["schema_name"]).catch(blameCatalog(catalog));
     const names = rows.map((row) => row.schema_name.toLowerCase());
     return names.filter((name) => name !== "information_schema");
+  }
+
+  async requireSchema(where: SchemaName): Promise<void> {
+    const rows = await this.rows("schema", where, where.schema).catch(blameCatalog(where.catalog));
+    if (rows.length === 0) throw missing("SCHEMA_NOT_FOUND", `schema ${where.catalog}.${where.schema}`);
   }
 
   async #group(query: Query, catalog: string, schema: string): Promise<Map<string, Row<string>[]>> {

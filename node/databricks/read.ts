@@ -2,11 +2,11 @@ import { type Core, loadCore } from "../../wasm/core.js";
 import type { Snapshot, SnapshotError, SnapshotTable } from "../../wasm/documents.js";
 import { ConfigurationError } from "../../wasm/errors.js";
 import type { CallOptions, ReadRequest } from "../engine/backend.js";
-import { asFault, Fault } from "./fault.js";
+import { asFault, Fault, isNotFound } from "./fault.js";
 import { InformationSchema } from "./information-schema.js";
 import { sortedBy } from "./order.js";
 import { ReadSession } from "./read-session.js";
-import { isNotFound, TableReader } from "./table-reader.js";
+import { TableReader } from "./table-reader.js";
 import type { Warehouse } from "./warehouse.js";
 
 /** What pipelines leave beside their streaming tables and materialized views. */
@@ -80,7 +80,7 @@ class SnapshotRead {
       }
       const listing = await this.#reader.list({ catalog, schema });
       if (listing instanceof Fault ? isNotFound(listing) : listing.size === 0) {
-        await this.#reader.requireSchema({ catalog, schema });
+        await this.#views.requireSchema({ catalog, schema });
       }
       if (listing instanceof Fault) throw listing;
       this.#wholeSchemas.add(pattern);

@@ -71,6 +71,8 @@ export async function rowsOf<Column extends string>(
   }
   if (manifest?.truncated) throw new Fault("final", "RESULT_TRUNCATED", "The result was truncated.");
 
+  if (!answer.result && manifest?.total_row_count === 0) return [];
+
   const chunks = answer.result ? [answer.result] : [];
   const followed = new Set<string>();
   for (;;) {

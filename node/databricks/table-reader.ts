@@ -1,7 +1,7 @@
 import type { Core } from "../../wasm/core.js";
 import type { SnapshotTable } from "../../wasm/documents.js";
 import { describedRely } from "./described-keys.js";
-import { asFault, Fault } from "./fault.js";
+import { asFault, Fault, isNotFound } from "./fault.js";
 import type { InformationSchema, SchemaName, TableName } from "./information-schema.js";
 import { readKeys } from "./keys.js";
 import type { ReadSession } from "./read-session.js";
@@ -12,10 +12,6 @@ import { addTags } from "./tags.js";
 const LISTED_ONLY = ["VIEW", "MATERIALIZED_VIEW", "METRIC_VIEW", "FOREIGN"];
 
 const fullName = ({ catalog, schema, name }: TableName) => `${catalog}.${schema}.${name}`;
-
-/** A missing schema or catalog is reported as a missing table too. */
-export const isNotFound = ({ type }: Fault) =>
-  /^(TABLE_OR_VIEW_NOT_FOUND|SCHEMA_NOT_FOUND|(NO_SUCH_)?CATALOG_(NOT_FOUND|EXCEPTION))\b/.test(type);
 
 /** Reads one table at a time, sharing the queries of its schema. Failures are `Fault`s. */
 export class TableReader {
@@ -53,7 +49,7 @@ export class TableReader {
     const listed = listing instanceof Fault ? undefined : listing;
     const type = listed?.get(table.name)?.[0]?.table_type;
     if (type && LISTED_ONLY.includes(type)) return { ...table, type };
-    if (listed?.size === 0) await this.requireSchema(table);
+    if (listed?.size === 0) await this.#views.requireSchema(table);
     if (listed && type === undefined && !(await this.#api.mightExist(fullName(table)))) return undefined;
 
     let description: string;
@@ -63,7 +59,7 @@ export class TableReader {
       const fault = asFault(error);
       // A table that is listed and not found is hidden or changing, which is not absent.
       if (!isNotFound(fault) || type !== undefined) throw fault;
-      if (!listed) await this.requireSchema(table);
+      if (!listed) await this.#views.requireSchema(table);
       if (!fault.type.startsWith("TABLE_OR_VIEW_NOT_FOUND")) throw fault;
       return undefined;
     }
@@ -74,20 +70,6 @@ export class TableReader {
       addTags(this.#views, described),
     ]);
     return Object.assign(described, keys);
-  }
-
-  async requireSchema(where: SchemaName): Promise<void> {
-    const missing = (type: string, what: string) =>
-      new Fault(
-        "final",
-        type,
-        `The ${what} does not exist, or you may not use it.`,
-        "Create it or ask for access: delta-engine creates only tables.",
-      );
-    const rows = await this.#views.rows("schema", where, where.schema).catch((error: unknown) => {
-      throw isNotFound(asFault(error)) ? missing("CATALOG_NOT_FOUND", `catalog ${where.catalog}`) : error;
-    });
-    if (rows.length === 0) throw missing("SCHEMA_NOT_FOUND", `schema ${where.catalog}.${where.schema}`);
   }
 
   /** Adds identity, generation and default expressions. */

@@ -62,7 +62,9 @@ export async function retrying<T>(attempt: () => Promise<T>, policy: RetryPolicy
     // The jitter keeps statements that were refused together from coming back together.
     const pause = (retryAfterMs ?? backOff) + Math.random() * FIRST_PAUSE_MS * 0.5;
     await sleep(pause, policy.signal).catch((stop: Fault) => {
-      throw stop.kind === "timeout" ? stop.with({ message: `${stop.message} Last, ${fault.message}` }) : stop;
+      throw stop.kind === "timeout"
+        ? stop.with({ message: `${stop.message} Before that: ${fault.message}` })
+        : stop;
     });
   }
 }

@@ -1,6 +1,6 @@
 import type { CallOptions } from "../engine/backend.js";
 import { SIGN_IN_FAILED } from "./credentials.js";
-import { asFault, Fault, whyStopped } from "./fault.js";
+import { asFault, Fault } from "./fault.js";
 import { Throttle } from "./gate.js";
 import {
   failureOf,
@@ -91,7 +91,7 @@ export class Warehouse {
           signal,
         );
         const failure = failureOf(answer, (text) => this.workspace.transport.redact(text));
-        if (failure) throw signal.aborted && failure.type === "CANCELLED" ? whyStopped(signal) : failure;
+        if (failure) throw failure;
         return collect(answer, signal);
       };
       return retrying(attempt, { signal, repeatable: isRead, patienceMs: this.#timeoutMs });
@@ -150,19 +150,28 @@ export class Warehouse {
     try {
       return await this.#poll(submitted, call);
     } catch (error) {
-      const fault = asFault(error).with({ kind: "abandoned" });
-      const cancelled = withTimeLimit(call.isRead ? READ_GRACE_MS : DDL_GRACE_MS, fault, async (signal) => {
-        const cancel = () =>
-          this.workspace.call(`${statementPath(submitted)}/cancel`, { method: "POST", signal });
-        await cancel().catch(asFault);
-        // A cancel can lose the race without a word, so only the statement's last state tells.
-        return call.isRead ? undefined : this.#poll(submitted, { ...call, signal });
-      });
-      const answer = await cancelled.catch((again: unknown) => void asFault(again));
-      if (answer) return answer;
+      const fault = asFault(error);
+      const last = await this.#cancel(submitted, call, fault);
+      if (call.isRead) throw fault;
+      if (last?.status?.state === "CANCELED") {
+        throw fault.with({ kind: "final", message: `${fault.message} The statement was cancelled.` });
+      }
+      if (last) return last;
       const message = `${fault.message} Statement ${submitted.statement_id} was not seen to end.`;
-      throw call.isRead ? fault : fault.with({ message });
+      throw fault.with({ kind: "abandoned", message });
     }
+  }
+
+  /** A cancel can lose the race without a word, so for DDL this resolves to the last state, if one is seen. */
+  #cancel(submitted: StatementAnswer, call: Call, why: Fault): Promise<StatementAnswer | undefined> {
+    const graceMs = call.isRead ? READ_GRACE_MS : DDL_GRACE_MS;
+    return withTimeLimit(graceMs, why, async (signal) => {
+      const cancel = () =>
+        this.workspace.call(`${statementPath(submitted)}/cancel`, { method: "POST", signal });
+      await retrying(cancel, { signal, repeatable: false, patienceMs: graceMs }).catch(asFault);
+      if (call.isRead) return undefined;
+      return this.#poll(submitted, { ...call, signal }).catch((error: unknown) => void asFault(error));
+    });
   }
 
   async #poll(submitted: StatementAnswer, call: Call): Promise<StatementAnswer> {

@@ -99,7 +99,7 @@ class Warehouse {
    * Adds a fault. Which requests: `on` (a key of ROUTES, default `submit`), `match` (on the SQL), `skip`,
    * `times` (default 1). What happens:
    * - `before()`: called, and awaited, first.
-   * - `http` (with `body`, `headers`), `drop` (the connection) or `hang`, in place of the answer.
+   * - `http` (with `body`, `headers`), `drop` (the connection) or `hang` (with `onHang()`), in place of the answer.
    *   With `runs`, the request takes effect all the same.
    * - `fail` (a message; with `errorCode`): the statement ends FAILED.
    * - `pending`: its latency; `Infinity` waits for a cancel, which `outrunsCancel` turns into a success.
@@ -138,7 +138,7 @@ class Warehouse {
       await this.#answer(request, id, chunk, fault);
       await this.#jobs.at(-1).finished;
     }
-    if (fault.hang) await new Promise(() => {});
+    if (fault.hang) await new Promise(() => fault.onHang?.());
     return fault.http && [fault.http, fault.body ?? { message: "Injected fault." }, fault.headers];
   }
 

@@ -1,7 +1,9 @@
-import { readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { ConfigurationError } from "../../../wasm/errors.js";
-import { decodeText } from "../../files/decode.js";
+import { MIB } from "../../../wasm/text/limits.js";
+import { readTextFile } from "../../files/read-file.js";
+import { SourceError } from "../../files/source-error.js";
 
 export interface Profile {
   name: string;
@@ -43,11 +45,11 @@ export function readProfile(file = "~/.databrickscfg", named?: string): Profile 
 }
 
 function readText(path: string): string | undefined {
+  if (!existsSync(path)) return undefined;
   try {
-    return decodeText(readFileSync(path), path);
+    return readTextFile(path, { file: path, what: "profile file", limit: MIB });
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
-    throw new ConfigurationError(`Cannot read ${path}: ${(error as Error).message}`);
+    throw error instanceof SourceError ? new ConfigurationError(error.message) : error;
   }
 }
 

@@ -1,0 +1,76 @@
+"""Runs the Python delta-engine against a Statement Execution API, for round-trips.mjs.
+
+Reads a job as JSON on stdin, and prints what the sync took and found.
+"""
+
+import http.client
+import json
+import logging
+import sys
+import time
+from collections import namedtuple
+from typing import Any
+from urllib.parse import urlsplit
+
+from delta_engine import schema
+from delta_engine.databricks import build_sql_engine
+
+
+class Connection:
+    """As much of a DB-API connection and cursor as the package uses, on one kept-alive socket."""
+
+    def __init__(self, options: dict[str, str]) -> None:
+        self.http = http.client.HTTPConnection(urlsplit(options["host"]).netloc)
+        self.headers = {"Authorization": f"Bearer {options['token']}"}
+        self.request = {"warehouse_id": options["warehouseId"], "wait_timeout": "50s"}
+        self.rows: list[Any] = []
+
+    def cursor(self) -> "Connection":
+        return self
+
+    def execute(self, statement: str) -> None:
+        body = json.dumps({**self.request, "statement": statement}).encode()
+        self.http.request("POST", "/api/2.0/sql/statements", body, self.headers)
+        answer = json.load(self.http.getresponse())
+        if answer["status"]["state"] != "SUCCEEDED":
+            raise RuntimeError(answer["status"]["error"]["message"])
+        columns = answer.get("manifest", {}).get("schema", {}).get("columns", [])
+        row = namedtuple("Row", [column["name"] for column in columns])
+        self.rows = [row(*cells) for cells in answer.get("result", {}).get("data_array", [])]
+
+    def fetchall(self) -> list[Any]:
+        return self.rows
+
+    def close(self) -> None:
+        pass
+
+
+def declare(tables: list[dict[str, Any]]) -> list[schema.DeltaTable]:
+    """Parents come before their children."""
+    types = {"bigint": schema.Long, "string": schema.String}
+    declared: dict[str, schema.DeltaTable] = {}
+    for table in tables:
+        columns = [
+            schema.Column(column.pop("name"), types[column.pop("type")](), **column)
+            for column in table["columns"]
+        ]
+        keys = [
+            schema.ForeignKey(key["columns"], declared[key["references"]])
+            for key in table.get("foreign_keys", [])
+        ]
+        name = f"{table['catalog']}.{table['schema']}.{table['name']}"
+        declared[name] = schema.DeltaTable(**{**table, "columns": columns, "foreign_keys": keys})
+    return list(declared.values())
+
+
+def main() -> None:
+    logging.disable(logging.CRITICAL)
+    job = json.load(sys.stdin)
+    engine = build_sql_engine(Connection(job["options"]))
+    started = time.perf_counter()
+    report = engine.sync(*declare(job["tables"]), dry_run=job["dryRun"]).to_dict()
+    json.dump({"seconds": time.perf_counter() - started, "report": report}, sys.stdout)
+
+
+if __name__ == "__main__":
+    main()
