@@ -23,7 +23,8 @@ export interface AppProps {
 export function App({ plan, report, table, loading, error, emit }: AppProps) {
   const [picked, setPicked] = useState<{ name: string; plan: SavedPlan }>();
   const shown = plan ?? picked?.plan;
-  const identity = useMemo(() => Symbol(), [shown, report]);
+  // As a key, it starts the view afresh for each plan and report.
+  const identity = useMemo(() => ({ shown, report }), [shown, report]);
 
   // A file is taken only where the host gave no plan, so a reviewed page can never show another one.
   const fallback = (message: string | undefined) =>

@@ -2,7 +2,7 @@ import { useMemo, useState } from "preact/hooks";
 import type { Core } from "../../wasm/core.js";
 import type { TableDeclaration } from "../../wasm/documents.js";
 import type { TableReport } from "../../wasm/report-document.js";
-import type { WhatIfDetail } from "../events.js";
+import type { Emit } from "../events.js";
 import { excerpt } from "../model/excerpt.js";
 import { statusBadge } from "../model/labels.js";
 import type { PlanIndex } from "../model/plan-index.js";
@@ -26,13 +26,13 @@ export interface Planner {
 interface Props {
   table: TableReport;
   planner: Planner | undefined;
-  onWhatIf: ((detail: WhatIfDetail) => void) | undefined;
+  emit: Emit;
 }
 
 const MODES = ["Plan", "What if"] as const;
 
 /** Keyed by table, so that every table opens on the reviewed plan. */
-export function TableDetail({ table, planner, onWhatIf }: Props) {
+export function TableDetail({ table, planner, emit }: Props) {
   const [mode, setMode] = useState<(typeof MODES)[number]>("Plan");
   const { name } = table;
   const declaration = planner?.planned.declared.get(name);
@@ -50,13 +50,7 @@ export function TableDetail({ table, planner, onWhatIf }: Props) {
         {declaration && <Choice label="View" options={MODES} chosen={mode} onChoose={setMode} />}
       </div>
       {editing ? (
-        <WhatIf
-          {...planner}
-          index={planner.planned}
-          name={name}
-          declaration={declaration}
-          onWhatIf={onWhatIf}
-        />
+        <WhatIf {...planner} index={planner.planned} name={name} declaration={declaration} emit={emit} />
       ) : (
         <>
           <Changes table={table} />

@@ -27,7 +27,9 @@ export function TableList({ tables, chosen, onSelect, onOpen }: Props) {
   // The list is one tab stop, however long it is; the arrow keys move within it.
   const stop = listed.find((table) => table.name === chosen) ?? listed[0];
 
-  useEffect(() => keepInView(box.current), [chosen]);
+  useEffect(() => {
+    if (chosen) keepInView(box.current);
+  }, [chosen]);
 
   const moveTo = (place: number) => {
     const table = listed[place];

@@ -9,6 +9,7 @@ interface Props {
 export function CopyButton({ label, text }: Props) {
   const [result, setResult] = useState<string>();
   useEffect(() => {
+    if (!result) return;
     const timer = setTimeout(() => setResult(undefined), 2000);
     return () => clearTimeout(timer);
   }, [result]);

@@ -2,7 +2,7 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Core } from "../../wasm/core.js";
 import type { TableDeclaration } from "../../wasm/documents.js";
 import { writeYaml } from "../../wasm/text/write-yaml.js";
-import type { WhatIfDetail } from "../events.js";
+import type { Emit } from "../events.js";
 import { statusBadge } from "../model/labels.js";
 import type { PlanIndex } from "../model/plan-index.js";
 import { type LineProblem, type Trial, tryEdit } from "../model/what-if.js";
@@ -21,10 +21,10 @@ interface Props {
   declaration: TableDeclaration;
   /** Each table's edited text. It outlives this view, so that a look at another table loses nothing. */
   drafts: Map<string, string>;
-  onWhatIf: ((detail: WhatIfDetail) => void) | undefined;
+  emit: Emit;
 }
 
-export function WhatIf({ core, index, name, declaration, drafts, onWhatIf }: Props) {
+export function WhatIf({ core, index, name, declaration, drafts, emit }: Props) {
   const original = useMemo(() => writeYaml(declaration), [declaration]);
   const [text, setText] = useState(drafts.get(name) ?? original);
   const [result, setResult] = useState<{ trial?: Trial | undefined; problems: LineProblem[] }>({
@@ -37,8 +37,8 @@ export function WhatIf({ core, index, name, declaration, drafts, onWhatIf }: Pro
     if (Array.isArray(tried)) return setResult(({ trial }) => ({ trial, problems: tried }));
     setResult({ trial: tried, problems: [] });
     if (text !== original)
-      onWhatIf?.({ table: name, yaml: text, declaration: tried.declaration, result: tried.table });
-  }, [core, index, name, text]);
+      emit("whatif", { table: name, yaml: text, declaration: tried.declaration, result: tried.table });
+  }, [core, index, name, text, original, emit]);
 
   const edit = (next: string) => {
     drafts.set(name, next);
