@@ -1,0 +1,77 @@
+// An untidy schema, made by plain SQL, is imported and then rebuilt from the imported files.
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { test } from "node:test";
+import { assertNothingToDo, comparable, readSchemas } from "./support/evolve.mjs";
+import { project } from "./support/project.mjs";
+import { location, newSchema, sql, suite } from "./support/workspace.mjs";
+
+const SCRIPT = readFileSync(new URL("./untidy-schema.sql", import.meta.url), "utf8");
+const NOT_TABLES = suite.live ? ["a_view"] : ["a_view", "not_delta"];
+
+async function makeUntidySchema(schema) {
+  const statements = SCRIPT.split(/;\n/)
+    .map((text) => text.trim())
+    .filter((text) => text && !(suite.live && text.startsWith("-- local only")))
+    .filter((text) => location || !text.includes("$LOCATION"));
+  for (const text of statements) {
+    await sql(text.replaceAll("$S", schema).replaceAll("$LOCATION", `${location}/${schema}`));
+  }
+}
+
+/** Import leaves the platform's tags to the platform, and masks and row filters to their owners. */
+function declarable({ row_filter, ...table }) {
+  const own = (tags = {}) => Object.entries(tags).filter(([key]) => !/^(class|system)\./.test(key));
+  const columns = table.columns.map(({ mask, ...column }) => ({ ...column, tags: own(column.tags) }));
+  return comparable({ ...table, columns, tags: own(table.tags) });
+}
+
+async function fullTables(schema) {
+  const { tables } = await readSchemas([schema]);
+  const isFull = ({ type, provider }) => provider === "delta" && ["MANAGED", "EXTERNAL"].includes(type);
+  return JSON.parse(JSON.stringify(tables.filter(isFull)).replaceAll(schema.split(".")[1], "schema"));
+}
+
+test("an untidy schema", async (context) => {
+  const [original, copy] = [await newSchema(context), await newSchema(context)];
+  const { folder, run, report } = project(context);
+  await makeUntidySchema(original);
+  const { stdout, stderr } = await run(`import --schema ${original} --out tables`);
+  const files = readdirSync(folder.path("tables"));
+
+  await context.test("imports a file for each of its 30 or more tables, and lists what it skips", () => {
+    assert.ok(files.length >= 30, `${files.length} files`);
+    const skipped = [...(stdout + stderr).matchAll(/^Skipped \S+\.(\w+):/gm)].map(([, name]) => name);
+    assert.deepEqual(skipped, NOT_TABLES);
+    assert.match(folder.read(`tables/${original}.streamed.yaml`), /scope: annotations/);
+  });
+
+  await context.test("plans empty with no edits", async () => {
+    const { tables } = await report("plan tables --fail-on-changes");
+    assert.equal(tables.length, files.length);
+    for (const table of tables) assertNothingToDo(table);
+  });
+
+  await context.test("plans empty from TypeScript modules too", async () => {
+    await run(`import --schema ${original} --out modules --format ts`);
+    const { counts } = await report("plan modules --fail-on-changes");
+    assert.equal(counts.unchanged, files.length);
+  });
+
+  await context.test("is rebuilt in an empty schema, which plans empty", async () => {
+    const [from, to] = [original, copy].map((name) => name.split(".")[1]);
+    for (const file of files)
+      folder.write({ [`copy/${file}`]: folder.read(`tables/${file}`).replaceAll(from, to) });
+    await report("apply copy");
+    const { counts } = await report("plan copy --fail-on-changes");
+    // Only its pipeline can create the streaming table.
+    assert.deepEqual(counts, { changed: 0, unchanged: files.length - 1, deferred: 1, failed: 0 });
+  });
+
+  await context.test("is the same as its rebuilt copy, table by table", async () => {
+    const [expected, rebuilt] = [await fullTables(original), await fullTables(copy)];
+    assert.equal(rebuilt.length, files.length - 1);
+    for (const [index, table] of rebuilt.entries())
+      assert.deepEqual(declarable(table), declarable(expected[index]));
+  });
+});

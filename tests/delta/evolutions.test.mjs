@@ -1,0 +1,55 @@
+// Seeded random evolutions, on which Delta, the embedded catalog and a model of the rows must agree.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { evolve, inSchema } from "./support/evolve.mjs";
+import { change, decorate } from "./support/random-changes.mjs";
+import { declaration, Random, randomTable, valueJson, valueSql } from "./support/random-table.mjs";
+import { newSchema, rowsOf, sql, suite } from "./support/workspace.mjs";
+
+/** Seeds share a schema and a run, which saves reads. No seed's table depends on another's. */
+const GROUP_SIZE = 10;
+
+function makeCase(seed, schema) {
+  const random = new Random(seed);
+  const table = randomTable(random, `t${seed}`);
+  decorate(random, table);
+  const before = declaration(table, schema);
+  const insert = `INSERT INTO ${schema}.${table.name} VALUES (${table.fields.map(({ type }) => valueSql(type))})`;
+  change(random, table);
+  return { seed, before, insert, after: declaration(table, schema), row: valueJson(table) };
+}
+
+async function runGroup(context, seeds, batch) {
+  const schema = await newSchema(context);
+  const cases = seeds.map((seed) => makeCase(seed, schema));
+  const step = (side) => {
+    const tables = cases.map((each) => each[side]);
+    return evolve([schema], inSchema(schema, tables), { batch, allow: ["data-loss"] });
+  };
+
+  const created = await step("before");
+  const inserted = await Promise.allSettled(cases.map(({ insert }) => sql(insert)));
+  const changed = await step("after");
+
+  for (const [index, { seed, before, after, row }] of cases.entries()) {
+    await context.test(`seed ${seed}`, async () => {
+      created.verify(`${schema}.${before.name}`);
+      assert.ifError(inserted[index].reason);
+      changed.verify(`${schema}.${after.name}`);
+      assert.deepEqual(await rowsOf(`${schema}.${after.name}`), [row]);
+    });
+  }
+}
+
+describe("random evolutions", { concurrency: 2 }, () => {
+  const all = Array.from({ length: suite.seeds }, (_, index) => suite.first + index);
+  for (const batch of [true, false]) {
+    // The seed decides the mode, so that a seed run alone does what it did among the others.
+    const seeds = all.filter((seed) => (seed % 2 === 1) === batch);
+    for (let start = 0; start < seeds.length; start += GROUP_SIZE) {
+      const group = seeds.slice(start, start + GROUP_SIZE);
+      const name = `${batch ? "merged: odd" : "unmerged: even"} seeds from ${group[0]} to ${group.at(-1)}`;
+      test(name, (context) => runGroup(context, group, batch));
+    }
+  }
+});

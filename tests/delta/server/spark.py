@@ -1,0 +1,150 @@
+"""The Spark session, tuned for tables of a few rows."""
+
+import json
+import logging
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from py4j.protocol import Py4JJavaError
+from pyspark.errors import PySparkException
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.types import ArrayType, MapType, StringType, StructField, StructType
+
+from .errors import SqlError
+from .names import Name
+
+DELTA = {
+    "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
+    "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.sources.default": "delta",
+    # Lets Delta store collations and intervals, which tables on Databricks can have.
+    "spark.databricks.delta.schema.typeCheck.enabled": "false",
+}
+
+# With so few rows, all the time goes into planning, generating code and scheduling tasks.
+TUNING = {
+    "spark.driver.memory": "3g",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.ui.retainedJobs": "10",
+    "spark.ui.retainedStages": "10",
+    "spark.sql.ui.retainedExecutions": "10",
+    "spark.sql.ui.explainMode": "simple",
+    "spark.sql.maxPlanStringLength": "200",
+    "spark.default.parallelism": "1",
+    "spark.sql.shuffle.partitions": "1",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.sql.subexpressionElimination.enabled": "false",
+    "spark.sql.constraintPropagation.enabled": "false",
+    "spark.sql.artifact.isolation.enabled": "false",
+    "spark.python.sql.dataFrameDebugging.enabled": "false",
+    "spark.databricks.delta.snapshotPartitions": "1",
+    "spark.databricks.delta.stats.skipping": "false",
+    # Without its native library, Hadoop starts a process for each permission and link. These need fewest.
+    "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
+    "spark.delta.logStore.class": "io.delta.storage.LocalLogStore",
+}
+JVM_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -Xms2g"
+
+
+@dataclass(frozen=True)
+class Result:
+    columns: Sequence[str] = ()
+    rows: Sequence[Sequence[str | None]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class DeltaMetadata:
+    """What Delta's own log says about a table."""
+
+    schema: StructType
+    comment: str
+    partition_columns: list[str]
+
+
+class Spark:
+    def __init__(self, jars: Path, data: Path) -> None:
+        os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+        # A Spark that is installed on the machine need not match our Delta.
+        os.environ.pop("SPARK_HOME", None)
+        settings: dict[str, Any] = {
+            **DELTA,
+            **TUNING,
+            "spark.driver.extraClassPath": str(jars / "*"),
+            "spark.driver.extraJavaOptions": JVM_OPTIONS,
+            "spark.sql.warehouse.dir": str(data / "managed"),
+            "spark.local.dir": str(data / "scratch"),
+            "spark.log.level": "OFF",
+        }
+        self._session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
+        self._java: Any = self._session._jsparkSession
+        jvm: Any = self._session._jvm
+        self._delta_log = jvm.org.apache.spark.sql.delta.DeltaLog
+        # PySpark logs every failed statement, and the tests cause many on purpose.
+        logging.disable()
+
+    def stop(self) -> None:
+        self._session.stop()
+
+    def run(self, sql: str, parameters: Mapping[str, str | None] | None = None) -> Result:
+        """Runs a statement. Cells are text, as in the API's `JSON_ARRAY` format."""
+        try:
+            frame = self._session.sql(sql, dict(parameters) if parameters else None)
+            fields = frame.schema.fields
+            rows = _as_text(frame, fields).collect() if fields else []
+            return Result([each.name for each in fields], [list(row) for row in rows])
+        except PySparkException as error:
+            raise SqlError(str(error).strip(), error.getSqlState()) from error
+        except Py4JJavaError as error:
+            raise SqlError(str(error.java_exception.getMessage())) from error
+
+    def strings(self, literals: Sequence[str]) -> list[str]:
+        """What Spark's parser makes of these literals, escapes and `${x}` included."""
+        parser = self._java.sessionState().sqlParser()
+        return [parser.parseExpression(each).value().toString() for each in literals]
+
+    def catalog_entry(self, name: Name) -> tuple[str, str | None, str | None]:
+        """The table's type, provider and location."""
+        entry = self._entry(name)
+        kind = entry.tableType().name()
+        if kind == "VIEW":
+            return kind, None, None
+        return kind, entry.provider().get().lower(), entry.location().toString()
+
+    def delta_metadata(self, name: Name) -> DeltaMetadata:
+        log = self._delta_log.forTable(self._java, self._entry(name))
+        metadata = log.unsafeVolatileSnapshot().metadata()
+        partitions = metadata.partitionColumns()
+        return DeltaMetadata(
+            StructType.fromJson(json.loads(metadata.schemaString())),
+            metadata.description() or "",
+            [partitions.apply(index) for index in range(partitions.size())],
+        )
+
+    def properties(self, name: Name) -> dict[str, str]:
+        rows = self.run(f"SHOW TBLPROPERTIES {name.in_spark}").rows
+        return {str(key): str(value) for key, value in rows}
+
+    def _entry(self, name: Name) -> Any:
+        _, schema, table = name.in_spark
+        return self._java.sharedState().externalCatalog().getTable(schema, table)
+
+
+def _as_text(frame: DataFrame, fields: list[StructField]) -> DataFrame:
+    if all(isinstance(each.dataType, StringType) for each in fields):
+        return frame
+    names = [f"c{index}" for index in range(len(fields))]
+    cells = [
+        f"to_json({name})"
+        if isinstance(each.dataType, ArrayType | MapType | StructType)
+        else f"CAST({name} AS STRING)"
+        for name, each in zip(names, fields, strict=True)
+    ]
+    return frame.toDF(*names).selectExpr(*cells)

@@ -1,0 +1,110 @@
+// What every accepted change must do: run on Delta, match the embedded catalog, and leave nothing to plan.
+import assert from "node:assert/strict";
+import { createEngine, databricks, memoryCatalog, SyncFailedError } from "delta-engine";
+import "./workspace.mjs";
+
+export const engine = await createEngine(databricks({}));
+
+/** Keys that Delta or Databricks write by themselves, which the embedded catalog need not predict. */
+const PLATFORM_PROPERTY = new RegExp(
+  [
+    "^delta\\.feature\\.(?!timestampNtz|variantType|allowColumnDefaults)",
+    "^delta\\.(min(Reader|Writer)Version|columnMapping\\.maxColumnId|enableDeletionVectors|enableRowTracking)",
+    "^delta\\.(constraints|rowTracking|checkpoint|parquet|inCommitTimestampEnablement)",
+    "^(clusteringColumns|clusterByAuto|databricks\\.|io\\.unitycatalog\\.)",
+  ].join("|"),
+);
+
+export const fullName = ({ catalog, schema, name }) => `${catalog}.${schema}.${name}`.toLowerCase();
+
+/** Puts tables in the schema `catalog.schema`, unless they name their own. */
+export function inSchema(where, tables) {
+  const [catalog, schema] = where.split(".");
+  return tables.map((table) => ({ catalog, schema, ...table }));
+}
+
+/** A snapshot's table, without what two right catalogs may differ in. */
+export function comparable({ properties = {}, checks = {}, ...table }) {
+  const declared = Object.entries(properties).filter(([key]) => !PLATFORM_PROPERTY.test(key));
+  const byName = (list = []) => list.toSorted((a, b) => a.name.localeCompare(b.name));
+  return {
+    ...table,
+    properties: Object.fromEntries(declared.map(([key, value]) => [key.replace(/-preview$/, ""), value])),
+    // Delta stores a CHECK with a space between each two tokens.
+    checks: Object.fromEntries(Object.entries(checks).map(([name, text]) => [name, text.replace(/\s/g, "")])),
+    foreign_keys: byName(table.foreign_keys),
+    referenced_by: byName(table.referenced_by),
+  };
+}
+
+/** The report of a real run, whether or not a table failed. */
+export function attempt(on, tables, options) {
+  return on.sync(tables, options).catch((error) => {
+    if (error instanceof SyncFailedError) return error.report;
+    throw error;
+  });
+}
+
+const explain = (table) =>
+  [
+    table.name,
+    ...table.planned_sql_statements,
+    ...table.failures.map((each) => each.diagnostic ?? each.message),
+  ].join("\n");
+
+export function assertSucceeded(table) {
+  assert.equal(table.status, "SUCCESS", explain(table));
+}
+
+export function assertNothingToDo(table) {
+  assert.equal(table.state, "unchanged", `Not in sync: ${explain(table)}`);
+  assertSucceeded(table);
+}
+
+export async function assertInSync(tables) {
+  const report = await engine.sync(tables, { dryRun: true });
+  assert.equal(report.tables.length, tables.length);
+  for (const table of report.tables) assertNothingToDo(table);
+}
+
+export async function readSchemas(schemas) {
+  const snapshot = await engine.snapshot({ schemas });
+  assert.deepEqual(snapshot.errors ?? [], []);
+  return snapshot;
+}
+
+/**
+ * Syncs on Delta, and on an embedded catalog that starts out the same.
+ * `verify(name)` asserts the outcome for one table, so that tables can share a run and fail apart.
+ */
+export async function evolve(schemas, tables, options = {}) {
+  const before = await readSchemas(schemas);
+  const embedded = await createEngine(memoryCatalog({ ...before, covers: ["*"] }));
+  const expectedReport = await attempt(embedded, tables, options);
+  const expected = await embedded.snapshot({ schemas });
+
+  const report = await attempt(engine, tables, options);
+  const after = await readSchemas(schemas);
+  const again = await engine.sync(tables, { dryRun: true });
+
+  function verify(name) {
+    const inReport = (each) => each.tables.find((table) => table.name === name);
+    const inSnapshot = (each) => comparable(each.tables.find((table) => fullName(table) === name));
+    assertSucceeded(inReport(report));
+    assertNothingToDo(inReport(again));
+    assert.deepEqual(
+      inReport(report).planned_sql_statements,
+      inReport(expectedReport).planned_sql_statements,
+    );
+    assert.deepEqual(inSnapshot(after), inSnapshot(expected));
+  }
+
+  function verifyAll() {
+    for (const table of tables) verify(fullName(table));
+    const everything = (snapshot) =>
+      new Map(snapshot.tables.map((each) => [fullName(each), comparable(each)]));
+    assert.deepEqual(everything(after), everything(expected));
+  }
+
+  return { before, report, verify, verifyAll };
+}
