@@ -1,4 +1,4 @@
-// Every request that the core answers. core/protocol/commands.cpp is the other side.
+// Every request that the core answers. core/protocol is the other side.
 import type {
   Declarations,
   PlanSettings,

@@ -38,6 +38,8 @@ export interface Hazard {
   code: HazardCode;
   subject: string;
   message: string;
+  /** That of the change that carries it. */
+  origin?: Change["origin"];
 }
 
 export type Failure = { message: string } & (

@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.24)
+project(delta_engine LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+set(DELTA_ENGINE_HEADERS "" CACHE PATH "A folder that holds only nlohmann/ and fmt/")
+option(DELTA_ENGINE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(DELTA_ENGINE_FUZZ "Build the libFuzzer targets" OFF)
+
+# Designated initialisers leave the other members at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(EMSCRIPTEN)
+  add_compile_options(-O3 -flto -fwasm-exceptions)
+  add_link_options(-O3 -flto -fwasm-exceptions)
+endif()
+if(DELTA_ENGINE_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(core/dependencies.cmake)
+add_subdirectory(core)
+if(EMSCRIPTEN)
+  add_subdirectory(wasm)
+else()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/model/table.h"
+
+namespace delta_engine {
+
+/// Takes identity, generation and default expressions from the text of `SHOW CREATE TABLE`, the only
+/// place that has them all. That text is not always valid SQL, so only its column list is looked at.
+/// Throws `SyntaxError` unless it accounts for every column of the table.
+void read_create_statement(std::string_view statement, ObservedTable& table);
+
+}  // namespace delta_engine

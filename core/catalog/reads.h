@@ -1,0 +1,27 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "core/run/planner.h"
+
+// What the host must fetch. Each read is a round trip, so nothing is asked for that a plan cannot use.
+namespace delta_engine {
+
+struct Reads {
+  std::set<std::string> tables, schemas;
+};
+
+Reads needed_reads(const RunInput& input);
+
+/// Facts that cost a request of their own, by table.
+struct Details {
+  std::set<std::string> expressions, rely;
+};
+
+/// Those that planning this roster needs, given the rest.
+void add_needed_details(const Roster& roster, Details& details);
+/// All that the snapshot's tables may have.
+Details possible_details(const Snapshot& snapshot);
+
+}  // namespace delta_engine

@@ -1,0 +1,130 @@
+#include "core/checks/check_declarations.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/checks/coherence.h"
+#include "core/checks/platform_limits.h"
+
+namespace delta_engine {
+namespace {
+
+void add_faults(Problems& problems, const DesiredTable& table, Faults faults) {
+  for (Fault& fault : faults) problems.push_back({"declarations", table_place(table, fault.path), std::move(fault.message)});
+}
+
+/// The checks that need more than one table.
+class RunCheck {
+ public:
+  explicit RunCheck(Declarations& declarations) : declarations_(declarations) {}
+
+  void run() {
+    for (const DesiredTable& table : declarations_.tables) {
+      if (by_name_.try_emplace(table.name.full(), &table).second) {
+        claim_constraint_names(table);
+      } else {
+        fail(table, {"name"}, table.name.full() + " is declared twice. Keep one declaration.");
+      }
+    }
+    for (DesiredTable& table : declarations_.tables) {
+      if (table.renamed_from) check_former_name(table, table.renamed_from->full());
+      for (std::size_t index = 0; index < table.foreign_keys.size(); ++index) pair_columns(table, index);
+    }
+  }
+
+ private:
+  void fail(const DesiredTable& table, JsonPath path, std::string message) {
+    add_faults(declarations_.problems, table, {{std::move(path), std::move(message)}});
+  }
+
+  void claim_constraint_names(const DesiredTable& table) {
+    const auto claim = [&](const Identifier& name, JsonPath path) {
+      if (name.empty()) return;
+      const auto [owner, is_new] = constraint_owners_.try_emplace({table.name.full_schema(), name.key()}, &table);
+      if (is_new) return;
+      fail(table, std::move(path), fmt::format("{} already names a key of {}. Key names are unique within a schema, ignoring case, so choose another.", in_quotes(name.text()), owner->second->name.full()));
+    };
+    if (table.primary_key) claim(table.primary_key->name, {"primary_key_name"});
+    for (std::size_t at = 0; at < table.foreign_keys.size(); ++at) claim(table.foreign_keys[at].name, {"foreign_keys", at, "name"});
+  }
+
+  void check_former_name(const DesiredTable& table, const std::string& former) {
+    if (by_name_.contains(former)) {
+      fail(table, {"renamed_from"}, former + " is still declared, so it cannot be a former name. Swap or chain names in separate applies.");
+    } else if (!former_names_.insert(former).second) {
+      fail(table, {"renamed_from"}, "Two tables are renamed from " + former + ". Keep one.");
+    }
+  }
+
+  void pair_columns(DesiredTable& table, std::size_t index) {
+    ForeignKey& key = table.foreign_keys[index];
+    const auto parent = by_name_.find(key.parent.full());
+    if (key.referenced.empty() && !key.columns.empty() && parent != by_name_.end()) {
+      if (auto referenced = infer_referenced(key.columns, *parent->second)) {
+        key.referenced = std::move(*referenced);
+      } else if (const auto& parent_key = parent->second->primary_key) {
+        fail(table, {"foreign_keys", index}, fmt::format("It is not clear how {} pairs with the primary key {} of {}. Add referenced_columns, in the order of columns.", listed(key.columns), listed(parent_key->columns), key.parent.full()));
+      } else {
+        key.referenced = key.columns;
+      }
+    }
+    key.sort_pairs();
+  }
+
+  Declarations& declarations_;
+  std::map<std::string, const DesiredTable*> by_name_;
+  std::map<std::pair<std::string, std::string>, const DesiredTable*> constraint_owners_;
+  std::set<std::string> former_names_;
+};
+
+}  // namespace
+
+std::optional<Identifiers> infer_referenced(const Identifiers& columns, const Table& parent) {
+  if (!parent.primary_key) return std::nullopt;
+  const Identifiers& key = parent.primary_key->columns;
+  if (columns.size() == 1 && key.size() == 1) return key;
+  if (!same_set(columns, key)) return std::nullopt;
+  Identifiers referenced;
+  for (const Identifier& column : columns) referenced.push_back(*std::ranges::find(key, column));
+  return referenced;
+}
+
+void check_declarations(Declarations& declarations) {
+  for (DesiredTable& table : declarations.tables) add_faults(declarations.problems, table, check_coherence(table));
+  RunCheck(declarations).run();
+}
+
+std::optional<std::size_t> table_index_of(const Problem& problem) {
+  const auto* index = problem.path.size() < 2 ? nullptr : std::get_if<std::size_t>(&problem.path[1]);
+  return index == nullptr ? std::nullopt : std::optional(*index);
+}
+
+void tidy_problems(Problems& problems) {
+  // A value that could not be read is empty, which later checks would report again.
+  std::set<JsonPath> reported;
+  std::erase_if(problems, [&](const Problem& problem) {
+    for (JsonPath path = problem.path; path.size() > 1; path.pop_back()) {
+      const bool is_entry = path.size() % 2 == 0;
+      if ((is_entry || path == problem.path) && reported.contains(path)) return true;
+    }
+    reported.insert(problem.path);
+    return false;
+  });
+  std::ranges::stable_sort(problems, {}, table_index_of);
+}
+
+void refuse_unless_valid(const Declarations& declarations, const Snapshot* snapshot, const Selection& selection) {
+  if (snapshot == nullptr && declarations.problems.empty()) return;
+  Problems problems = declarations.problems;
+  for (const DesiredTable& table : declarations.tables) {
+    if (!selection.holds(table.name)) continue;
+    add_faults(problems, table, snapshot == nullptr ? broken_limits(table) : unexcused_limits(table, *snapshot));
+  }
+  tidy_problems(problems);
+  refuse_if_any(std::move(problems));
+}
+
+}  // namespace delta_engine

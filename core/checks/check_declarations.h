@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+
+#include "core/documents/declarations.h"
+#include "core/model/snapshot.h"
+
+namespace delta_engine {
+
+/// Adds every problem that needs no catalog, and pairs each foreign key with its declared parent's key.
+void check_declarations(Declarations& declarations);
+
+/// Throws `InvalidInput` with every problem, if there is one. Without a snapshot, a broken platform limit
+/// is listed beside other problems but is not enough, since the live table may excuse it.
+void refuse_unless_valid(const Declarations& declarations, const Snapshot* snapshot, const Selection& selection);
+
+/// The parent's columns for a foreign key that does not name them, if they follow from its primary key.
+std::optional<Identifiers> infer_referenced(const Identifiers& columns, const Table& parent);
+
+/// Puts problems in order of table, and drops those that only follow from an earlier one.
+void tidy_problems(Problems& problems);
+std::optional<std::size_t> table_index_of(const Problem& problem);
+
+}  // namespace delta_engine

@@ -1,0 +1,176 @@
+#include "core/checks/lint.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "core/checks/check_declarations.h"
+#include "core/checks/platform_limits.h"
+#include "core/json/reader.h"
+#include "core/text/unicode.h"
+
+namespace delta_engine {
+namespace {
+
+enum class Naming : std::uint8_t { Snake, Camel, Pascal, UpperSnake };
+constexpr std::string_view kNamingNames[] = {"snake_case", "camelCase", "PascalCase", "UPPER_SNAKE_CASE"};
+
+/// The config, or one of its overrides. What it leaves out stays as an earlier layer has it.
+struct LintLayer {
+  Selection tables;
+  std::array<std::optional<LintLevel>, std::size(kLintRuleNames)> levels;
+  std::optional<Naming> naming;
+  std::optional<Strings> table_names;
+  std::optional<Strings> required_tags;
+
+  void take_from(const LintLayer& later) {
+    for (std::size_t rule = 0; rule < levels.size(); ++rule) {
+      if (later.levels[rule]) levels[rule] = later.levels[rule];
+    }
+    if (later.naming) naming = later.naming;
+    if (later.table_names) table_names = later.table_names;
+    if (later.required_tags) required_tags = later.required_tags;
+  }
+};
+
+void read_layers(JsonReader& reader, Json config, std::vector<LintLayer>& layers) {
+  constexpr std::string_view kKeys[] = {"tables", "rules", "naming", "table_names", "required_tags", "overrides"};
+  const auto [tables, rules, naming, table_names, required_tags, overrides] = reader.members(config, kKeys, layers.empty() ? 0 : 1);
+  LintLayer layer{.tables = Selection(reader.texts(tables)), .naming = reader.choice<Naming>(naming, kNamingNames, "naming")};
+  const auto levels = reader.members(rules, kLintRuleNames);
+  for (std::size_t rule = 0; rule < levels.size(); ++rule) layer.levels[rule] = reader.choice<LintLevel>(levels[rule], kLintLevelNames, "level");
+  if (table_names.given()) layer.table_names = reader.texts(table_names);
+  if (required_tags.given()) layer.required_tags = reader.texts(required_tags);
+  layers.push_back(std::move(layer));
+  for (const Json entry : reader.list(overrides)) read_layers(reader, entry, layers);
+}
+
+bool follows(std::string_view name, Naming naming) {
+  const bool has_underscores = naming == Naming::Snake || naming == Naming::UpperSnake;
+  const auto allowed = [&](unsigned char byte) {
+    const bool letter = byte >= 0x80 || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
+    return letter || is_digit(static_cast<char>(byte)) || (has_underscores && byte == '_');
+  };
+  if (name.empty() || !std::ranges::all_of(name, allowed)) return false;
+  if (naming == Naming::Snake) return lowercase(name) == name;
+  if (naming == Naming::UpperSnake) return ascii_uppercase(name) == name;
+  std::size_t first_length = 0;
+  next_code_point(name, first_length);
+  const std::string_view first = name.substr(0, first_length);
+  return (lowercase(first) == first) == (naming == Naming::Camel);
+}
+
+Faults table_comment(const DesiredTable& table, const LintLayer& /*settings*/) {
+  if (!is_blank(table.comment)) return {};
+  return {{{"name"}, "The table has no comment. Say what a row of it is."}};
+}
+
+Faults column_comment(const DesiredTable& table, const LintLayer& /*settings*/) {
+  Faults faults;
+  for (const Column& column : table.columns) {
+    if (!is_blank(column.comment)) continue;
+    faults.push_back({column_place(table, column, "name"), fmt::format("Column {} has no comment. Say what it holds.", in_quotes(column.name.text()))});
+  }
+  return faults;
+}
+
+Faults primary_key(const DesiredTable& table, const LintLayer& /*settings*/) {
+  if (table.primary_key) return {};
+  return {{{"name"}, "The table has no primary key. Declare primary_key."}};
+}
+
+Faults naming_convention(const DesiredTable& table, const LintLayer& settings) {
+  Faults faults;
+  if (!follows(table.name.table, Naming::Snake)) {
+    faults.push_back({{"name"}, fmt::format("The table's name {} is not snake_case. Use letters, digits and _.", in_quotes(table.name.table))});
+  } else if (settings.table_names && !Selection(*settings.table_names).holds(table.name)) {
+    faults.push_back({{"name"}, fmt::format("The table's name {} matches none of {}. Rename it.", in_quotes(table.name.table), join(*settings.table_names, ", ", in_quotes))});
+  }
+  const Naming naming = settings.naming.value_or(Naming::Snake);
+  for (const Column& column : table.columns) {
+    if (follows(column.name.text(), naming)) continue;
+    faults.push_back({column_place(table, column, "name"), fmt::format("Column {} is not {}. Rename it, with renamed_from if it exists.", in_quotes(column.name.text()), name_in(kNamingNames, naming))});
+  }
+  return faults;
+}
+
+Faults required_tag(const DesiredTable& table, const LintLayer& settings) {
+  Faults faults;
+  for (const std::string& key : settings.required_tags.value_or(Strings())) {
+    if (!table.tags.has(key)) faults.push_back({{"name"}, fmt::format("The table lacks the tag {}. Add it under tags.", in_quotes(key))});
+  }
+  return faults;
+}
+
+Faults platform_limit(const DesiredTable& table, const LintLayer& /*settings*/) { return broken_limits(table); }
+
+struct LintRule {
+  Faults (*find)(const DesiredTable&, const LintLayer&);
+  LintLevel usual_level;
+  /// A table is not asked for what its scope cannot manage.
+  Scope least_scope;
+};
+
+// In the order of kLintRuleNames.
+constexpr LintRule kLintRules[] = {
+    {table_comment, LintLevel::Warning, Scope::Annotations},
+    {column_comment, LintLevel::Warning, Scope::Annotations},
+    {primary_key, LintLevel::Warning, Scope::Metadata},
+    {naming_convention, LintLevel::Warning, Scope::Full},
+    {required_tag, LintLevel::Error, Scope::Tags},
+    {platform_limit, LintLevel::Error, Scope::Tags},
+};
+
+void lint_table(const DesiredTable& table, const std::vector<LintLayer>& layers, bool is_sound, std::vector<LintFinding>& findings) {
+  LintLayer settings;
+  for (const LintLayer& layer : layers) {
+    if (layer.tables.holds(table.name)) settings.take_from(layer);
+  }
+  for (std::size_t index = 0; index < std::size(kLintRules); ++index) {
+    const LintRule& rule = kLintRules[index];
+    const LintLevel level = settings.levels[index].value_or(rule.usual_level);
+    // Advice on a table that could not be read whole would be noise.
+    if (level == LintLevel::Off || table.scope < rule.least_scope || (!is_sound && level != LintLevel::Error)) continue;
+    for (Fault& fault : rule.find(table, settings)) {
+      findings.push_back({kLintRuleNames[index], level, table.name.full(), table_place(table, fault.path), std::move(fault.message)});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<LintFinding> lint(const Declarations& declarations, Json config) {
+  JsonReader reader(config, "config");
+  std::vector<LintLayer> layers;
+  read_layers(reader, config, layers);
+  reader.finish();
+
+  Problems problems = declarations.problems;
+  tidy_problems(problems);
+  std::vector<LintFinding> findings;
+  auto problem = problems.begin();
+  const auto take_problems = [&](std::optional<std::size_t> index, const std::string& table) {
+    const auto first = problem;
+    for (; problem != problems.end() && table_index_of(*problem) == index; ++problem) {
+      findings.push_back({"declaration", LintLevel::Error, table, problem->path, problem->message});
+    }
+    return problem != first;
+  };
+  take_problems(std::nullopt, "");
+  for (const DesiredTable& table : declarations.tables) {
+    const auto own = static_cast<std::ptrdiff_t>(findings.size());
+    const bool is_sound = !take_problems(table.index, table.name.full());
+    const auto checked = static_cast<std::ptrdiff_t>(findings.size());
+    lint_table(table, layers, is_sound, findings);
+    // A type that is a plain mistake is an unknown type as well; once is enough.
+    const auto repeats = std::remove_if(findings.begin() + checked, findings.end(), [&](const LintFinding& finding) {
+      return std::any_of(findings.begin() + own, findings.begin() + checked, [&](const LintFinding& first) { return first.path == finding.path; });
+    });
+    findings.erase(repeats, findings.end());
+  }
+  return findings;
+}
+
+}  // namespace delta_engine

@@ -1,0 +1,79 @@
+#include "core/documents/shared_keys.h"
+
+#include "core/text/unicode.h"
+
+namespace delta_engine {
+
+Stated<Identity> read_identity(JsonReader& reader, Json value) {
+  if (!value.given()) return {.stated = !value.missing()};
+  if (value.kind() == Json::Kind::Boolean) return {true, value.text() == "true" ? std::optional(Identity{}) : std::nullopt};
+  const auto [always, start, step] = reader.members(value, kIdentityKeys);
+  return {true, Identity{reader.flag(always).value_or(true), reader.integer(start).value_or(1), reader.integer(step).value_or(1)}};
+}
+
+Stated<std::string> read_expression(JsonReader& reader, Json value) {
+  if (!value.given()) return {.stated = !value.missing()};
+  return {true, reader.text(value)};
+}
+
+Identifiers read_names(JsonReader& reader, Json value) { return identifiers(reader.texts(reader.few(value))); }
+
+std::optional<TableName> read_table_name(JsonReader& reader, Json value) {
+  if (!value.given()) return std::nullopt;
+  auto name = TableName::parse(value.text());
+  if (!name) reader.fail(value, in_quotes(value.text()) + " is not a full table name. Write it as catalog.schema.table.");
+  return name;
+}
+
+Clustering read_clustering(JsonReader& reader, Json value, const Table& table) {
+  if (lowercase(value.text()) == "auto") return {.automatic = true};
+  Clustering clustering;
+  for (const std::string& key : reader.texts(reader.few(value))) clustering.keys.push_back(table.read_path(key));
+  return clustering;
+}
+
+void write_column_facts(JsonWriter& json, const Column& column, TypeStyle style) {
+  json.key("name").text(column.name.text());
+  json.key("type").text(spell(column.type, style));
+  if (!column.nullable) json.key("nullable").flag(false);
+  json.optional("comment", column.comment);
+  if (const auto& identity = column.identity.value) {
+    json.key("identity").object([&] {
+      json.key("always").flag(identity->always);
+      json.key("start").number(identity->start);
+      json.key("step").number(identity->step);
+    });
+  }
+  json.optional("default", column.default_value.value.value_or(""));
+  json.optional("generated", column.generated.value.value_or(""));
+  json.optional("tags", column.tags);
+}
+
+void write_layout_and_checks(JsonWriter& json, const Table& table) {
+  json.optional("checks", table.checks);
+  if (!table.partitioned_by.empty()) json.key("partitioned_by").texts(table.partitioned_by, &Identifier::text);
+  if (table.clustering.automatic) {
+    json.key("clustered_by").text("auto");
+  } else if (!table.clustering.empty()) {
+    json.key("clustered_by").texts(table.clustering.keys, [&](const ColumnPath& key) { return table.write_path(key); });
+  }
+}
+
+void write_table_name(JsonWriter& json, const TableName& name) {
+  json.key("catalog").text(name.catalog);
+  json.key("schema").text(name.schema);
+  json.key("name").text(name.table);
+}
+
+void write_foreign_keys(JsonWriter& json, const Table& table) {
+  if (table.foreign_keys.empty()) return;
+  json.key("foreign_keys").objects(table.foreign_keys, [&](const ForeignKey& key) {
+    json.optional("name", key.name.text());
+    json.key("columns").texts(key.columns, &Identifier::text);
+    json.key("references").text(key.parent.full());
+    json.key("referenced_columns").texts(key.referenced, &Identifier::text);
+    if (key.rely == true) json.key("rely").flag(true);
+  });
+}
+
+}  // namespace delta_engine

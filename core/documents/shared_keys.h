@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/json/reader.h"
+#include "core/json/writer.h"
+#include "core/model/table.h"
+
+// What declarations and snapshots record under the same keys.
+namespace delta_engine {
+
+inline constexpr std::string_view kIdentityKeys[] = {"always", "start", "step"};
+
+Stated<Identity> read_identity(JsonReader& reader, Json value);
+Stated<std::string> read_expression(JsonReader& reader, Json value);
+Identifiers read_names(JsonReader& reader, Json value);
+std::optional<TableName> read_table_name(JsonReader& reader, Json value);
+/// Needs the table's columns, as a key may be a column with a dot in its name.
+Clustering read_clustering(JsonReader& reader, Json value, const Table& table);
+
+/// A column's members. What is empty or the default is left out.
+void write_column_facts(JsonWriter& json, const Column& column, TypeStyle style);
+/// `partitioned_by`, `clustered_by` and `checks`.
+void write_layout_and_checks(JsonWriter& json, const Table& table);
+void write_table_name(JsonWriter& json, const TableName& name);
+void write_foreign_keys(JsonWriter& json, const Table& table);
+
+}  // namespace delta_engine

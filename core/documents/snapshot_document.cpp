@@ -1,0 +1,230 @@
+#include "core/documents/snapshot_document.h"
+
+#include <fmt/format.h>
+
+#include "core/documents/shared_keys.h"
+#include "core/model/properties.h"
+#include "core/model/type_parser.h"
+#include "core/text/sql_tokens.h"
+#include "core/text/unicode.h"
+
+namespace delta_engine {
+namespace {
+
+constexpr int kSnapshotVersion = 1;
+
+class SnapshotReader {
+ public:
+  SnapshotReader(Json document, const std::string& name) : document_(document), reader_(document, name) {}
+
+  Snapshot read() {
+    constexpr std::string_view kKeys[] = {"snapshot_version", "taken_at", "covers", "tables", "errors"};
+    const auto [version, taken_at, covers, tables, errors] = members(document_, kKeys, 0);
+    check_version(version, covers);
+    Snapshot snapshot{.taken_at = reader_.text(taken_at)};
+    for (const std::string& covered : reader_.texts(covers)) snapshot.covers.insert(lowercase(covered));
+    for (const Json entry : reader_.list(tables)) {
+      ObservedTable table = read_table(entry);
+      const std::string name = table.name.full();
+      if (!snapshot.tables.try_emplace(name, std::move(table)).second) reader_.fail(entry, in_quotes(name) + " is listed twice. Take the snapshot again.");
+    }
+    for (const Json entry : reader_.list(errors)) {
+      constexpr std::string_view kErrorKeys[] = {"table", "exception_type", "message"};
+      const auto [table, type, message] = members(entry, kErrorKeys, 1);
+      snapshot.errors[lowercase(reader_.text(table))] = {reader_.text(type), reader_.text(message)};
+    }
+    reader_.finish();
+    return snapshot;
+  }
+
+ private:
+  template <std::size_t N>
+  std::array<Json, N> members(Json object, const std::string_view (&keys)[N], std::size_t required) {
+    return reader_.members(object, keys, required, UnknownKeys::Ignore);
+  }
+
+  void check_version(Json version, Json covers) {
+    reader_.finish();
+    if (!version.given() && !covers.given()) {
+      reader_.fail(document_, "This is not a snapshot: it has no snapshot_version. Take one with `delta-engine snapshot`.");
+    } else if (reader_.integer(version).value_or(kSnapshotVersion) != kSnapshotVersion) {
+      reader_.fail(version, fmt::format("This release reads snapshot_version {}, not {}. Upgrade delta-engine.", kSnapshotVersion, version.text()));
+    }
+    reader_.finish();
+  }
+
+  ObservedTable read_table(Json entry) {
+    constexpr std::string_view kKeys[] = {
+        "catalog", "schema", "name", "type", "provider", "comment", "columns", "properties", "tags", "partitioned_by",
+        "clustered_by", "primary_key", "primary_key_rely", "foreign_keys", "referenced_by", "checks", "location",
+        "collation", "row_filter"};
+    const auto [catalog, schema, name, type, provider, comment, columns, properties, tags, partitioned_by, clustered_by,
+                primary_key, rely, foreign_keys, referenced_by, checks, location, collation, row_filter] = members(entry, kKeys, 3);
+    ObservedTable table;
+    table.name = TableName::of(reader_.text(catalog), reader_.text(schema), reader_.text(name));
+    table.type = reader_.text(type);
+    table.provider = reader_.text(provider);
+    table.comment = reader_.text(comment);
+    table.columns.reserve(columns.size());
+    for (const Json column : reader_.list(columns)) read_column(column, table.columns.emplace_back());
+    table.properties = reader_.text_map(properties);
+    table.tags = reader_.text_map(tags);
+    table.partitioned_by = read_names(reader_, partitioned_by);
+    table.clustering = read_clustering(reader_, clustered_by, table);
+    if (primary_key.given()) table.primary_key = read_primary_key(primary_key, rely);
+    for (const Json key : reader_.few(reader_.list(foreign_keys))) table.foreign_keys.push_back(read_foreign_key(key));
+    for (const Json key : reader_.list(referenced_by)) table.referenced_by.push_back(read_inbound_key(key));
+    for (const auto& [check, expression] : reader_.text_map(checks)) table.checks.set(lowercase(check), expression);
+    if (table.type != kManagedTable) table.location = reader_.text(location);
+    table.collation = ascii_uppercase(reader_.text(collation));
+    table.row_filter = read_policy(row_filter);
+    lift_from_properties(table);
+    return table;
+  }
+
+  void read_column(Json entry, Column& column) {
+    constexpr std::string_view kKeys[] = {"name", "type", "nullable", "comment", "tags", "identity", "default", "generated", "mask"};
+    const auto [name, type, nullable, comment, tags, identity, default_value, generated, mask] = members(entry, kKeys, 2);
+    column.name = Identifier(reader_.text(name));
+    if (type.given() && type.kind() != Json::Kind::String) reader_.fail(type, "A type is SQL text, such as \"BIGINT\".");
+    column.type = types_.parse(type.text()).type;
+    column.nullable = reader_.flag(nullable).value_or(true);
+    column.comment = reader_.text(comment);
+    column.tags = reader_.text_map(tags);
+    column.identity = read_identity(reader_, identity);
+    column.default_value = read_expression(reader_, default_value);
+    column.generated = read_expression(reader_, generated);
+    column.mask = read_policy(mask);
+  }
+
+  std::optional<Policy> read_policy(Json entry) {
+    if (!entry.given()) return std::nullopt;
+    constexpr std::string_view kKeys[] = {"function", "columns", "using_columns"};
+    const auto [function, columns, using_columns] = members(entry, kKeys, 0);
+    return Policy{reader_.text(function), read_names(reader_, columns.given() ? columns : using_columns)};
+  }
+
+  PrimaryKey read_primary_key(Json entry, Json table_rely) {
+    constexpr std::string_view kKeys[] = {"columns", "name", "rely"};
+    const auto [columns, name, rely] = members(entry, kKeys, 1);
+    return {Identifier(reader_.text(name)), read_names(reader_, columns), reader_.flag(rely.given() ? rely : table_rely)};
+  }
+
+  ForeignKey read_foreign_key(Json entry) {
+    constexpr std::string_view kKeys[] = {"name", "columns", "references", "referenced_columns", "rely"};
+    const auto [name, columns, references, referenced, rely] = members(entry, kKeys, 3);
+    ForeignKey key{Identifier(reader_.text(name)), read_names(reader_, columns),
+                   read_table_name(reader_, references).value_or(TableName{}), read_names(reader_, referenced), reader_.flag(rely)};
+    key.sort_pairs();
+    return key;
+  }
+
+  InboundKey read_inbound_key(Json entry) {
+    constexpr std::string_view kKeys[] = {"name", "table"};
+    const auto [name, table] = members(entry, kKeys, 2);
+    return {Identifier(reader_.text(name)), read_table_name(reader_, table).value_or(TableName{})};
+  }
+
+  Json document_;
+  JsonReader reader_;
+  TypeCache types_;
+};
+
+void write_policy(JsonWriter& json, const Policy& policy, std::string_view columns_key) {
+  json.object([&] {
+    json.key("function").text(policy.function);
+    json.key(columns_key).texts(policy.columns, &Identifier::text);
+  });
+}
+
+void write_keys(JsonWriter& json, const ObservedTable& table) {
+  if (const auto& key = table.primary_key) {
+    json.key("primary_key").object([&] {
+      json.key("name").text(key->name.text());
+      json.key("columns").texts(key->columns, &Identifier::text);
+    });
+    if (key->rely == true) json.key("primary_key_rely").flag(true);
+  }
+  write_foreign_keys(json, table);
+  if (table.referenced_by.empty()) return;
+  json.key("referenced_by").objects(table.referenced_by, [&](const InboundKey& key) {
+    json.key("name").text(key.name.text());
+    json.key("table").text(key.table.full());
+  });
+}
+
+}  // namespace
+
+Snapshot read_snapshot(Json document, const std::string& name) { return SnapshotReader(document, name).read(); }
+
+void lift_from_properties(ObservedTable& table) {
+  Strings lifted;
+  for (const auto& [key, value] : table.properties) {
+    if (!key.starts_with(kCheckPrefix)) continue;
+    table.checks.set(lowercase(key.substr(kCheckPrefix.size())), value);
+    lifted.push_back(key);
+  }
+  for (const std::string& key : lifted) table.properties.erase(key);
+  if (is_enabled(table.properties, kClusterByAuto)) table.clustering.automatic = true;
+  if (table.clustering.automatic && table.clustering.keys.empty()) table.clustering.keys = clustering_keys_in_properties(table);
+}
+
+std::vector<ColumnPath> clustering_keys_in_properties(const ObservedTable& table) {
+  const std::string* listed_keys = table.properties.find(kClusteringColumns);
+  if (listed_keys == nullptr) return {};
+  try {
+    const JsonDocument document(*listed_keys);
+    std::vector<ColumnPath> keys;
+    for (const Json key : document.root()) {
+      ColumnPath path;
+      for (const Json part : key) path.emplace_back(std::string(part.text()));
+      auto spelled = path.empty() ? std::nullopt : table.spelling_of(path);
+      if (spelled) keys.push_back(std::move(*spelled));
+    }
+    return keys;
+  } catch (const SyntaxError&) {
+    // Then it is someone's own property of that name.
+    return {};
+  }
+}
+
+void write_observed_table(JsonWriter& json, const ObservedTable& table) {
+  json.object([&] {
+    write_table_name(json, table.name);
+    json.key("type").text(table.type);
+    json.optional("provider", table.provider);
+    json.optional("comment", table.comment);
+    json.optional("collation", table.collation);
+    json.optional("location", table.location);
+    json.key("columns").objects(table.columns, [&](const Column& column) {
+      write_column_facts(json, column, TypeStyle::Sql);
+      if (column.mask) write_policy(json.key("mask"), *column.mask, "using_columns");
+    });
+    json.optional("properties", table.properties);
+    json.optional("tags", table.tags);
+    write_layout_and_checks(json, table);
+    write_keys(json, table);
+    if (table.row_filter) write_policy(json.key("row_filter"), *table.row_filter, "columns");
+  });
+}
+
+void write_read_error(JsonWriter& json, const std::string& table, const ReadError& error) {
+  json.object([&] {
+    json.key("table").text(table);
+    json.key("exception_type").text(error.exception_type);
+    json.key("message").text(error.message);
+  });
+}
+
+void write_snapshot(JsonWriter& json, const Snapshot& snapshot) {
+  json.object([&] {
+    json.key("snapshot_version").number(kSnapshotVersion);
+    json.optional("taken_at", snapshot.taken_at);
+    json.key("covers").texts(snapshot.covers);
+    json.key("tables").list(snapshot.tables, [&](const auto& entry) { write_observed_table(json, entry.second); });
+    if (snapshot.errors.empty()) return;
+    json.key("errors").list(snapshot.errors, [&](const auto& entry) { write_read_error(json, entry.first, entry.second); });
+  });
+}
+
+}  // namespace delta_engine

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/model/names.h"
+
+namespace delta_engine {
+
+enum class TypeKind : std::uint8_t {
+  Byte, Short, Integer, Long, Float, Double, Decimal, String, Char, Varchar, Date, Timestamp, TimestampNtz,
+  Boolean, Binary, Variant, Array, Map, Struct,
+  /// A type that is kept and compared as text.
+  Opaque,
+};
+
+struct Field;
+
+struct DataType {
+  TypeKind kind = TypeKind::Opaque;
+  /// A decimal's precision, or the length of a `CHAR` or `VARCHAR`.
+  int size = 0;
+  int scale = 0;
+  /// A string's collation in upper case, or the whole of an opaque type.
+  std::string text;
+  /// A struct's fields, an array's `element`, or a map's `key` and `value`.
+  std::vector<Field> fields;
+
+  bool is_nested() const { return kind >= TypeKind::Array && kind <= TypeKind::Struct; }
+  bool is_string() const { return kind >= TypeKind::String && kind <= TypeKind::Varchar; }
+};
+
+struct Field {
+  Identifier name;
+  DataType type;
+  bool nullable = true;
+  std::string comment;
+  /// A declared struct field without a `COMMENT` keeps the one that it has.
+  bool states_comment = false;
+};
+
+inline constexpr std::string_view kBinaryCollation = "UTF8_BINARY";
+
+enum class TypeStyle : std::uint8_t {
+  /// ``STRUCT<`a`: INT>``, for statements and snapshots.
+  Sql,
+  /// `struct<a: int>`, for declarations.
+  Declared,
+  /// `Struct<a: Integer>`, for reports. It leaves field comments out.
+  Display,
+};
+
+std::string spell(const DataType& type, TypeStyle style);
+/// The lower-case SQL keyword.
+std::string_view keyword_of(TypeKind kind);
+
+/// Structural equality, without field comments.
+bool same_type(const DataType& a, const DataType& b);
+/// Whether a type without fields is what was declared. A plain `STRING` also stands for `CHAR`, `VARCHAR`
+/// and the table's default collation.
+bool satisfies(const DataType& observed, const DataType& declared, std::string_view default_collation);
+bool holds_kind(const DataType& type, TypeKind kind);
+
+enum class TypeChange : std::uint8_t {
+  /// Needs the type widening feature.
+  Widening,
+  /// A longer or looser limit on text, which changes no stored value.
+  Lengthening,
+  Other,
+};
+
+TypeChange classify_change(const DataType& from, const DataType& to);
+
+/// Calls `visit(path, field)` for every field below `type`, parents first.
+template <typename Visit>
+void for_each_field(const DataType& type, const ColumnPath& path, const Visit& visit) {
+  for (const Field& field : type.fields) {
+    const ColumnPath field_path = extended(path, field.name);
+    visit(field_path, field);
+    for_each_field(field.type, field_path, visit);
+  }
+}
+
+}  // namespace delta_engine

@@ -1,0 +1,174 @@
+#include "core/model/expression.h"
+
+#include <algorithm>
+#include <span>
+
+#include "core/text/sql_tokens.h"
+#include "core/text/unicode.h"
+
+namespace delta_engine {
+namespace {
+
+using enum Token::Kind;
+
+constexpr std::string_view kOperatorSymbols = "+-*/%<>=!&|^~.:?";
+constexpr std::string_view kJoiningWords[] = {"and",    "or",      "is",  "in",   "like", "ilike", "rlike", "regexp",
+                                              "between", "div",    "when", "then", "else", "escape", "collate"};
+constexpr std::string_view kNegatableWords[] = {"in", "like", "ilike", "rlike", "regexp", "between"};
+constexpr std::string_view kLeadingWords[] = {"not", "case", "when", "distinct", "from"};
+constexpr std::string_view kClauseWords[] = {"comment", "default", "generated", "mask", "constraint", "primary", "references", "select"};
+constexpr std::string_view kTimeUnits[] = {"year", "month", "week", "day", "hour", "minute", "second", "millisecond", "microsecond"};
+
+bool is_one_of(const Token& token, Words words) { return token.kind == Word && contains(words, token.value); }
+
+bool is_time_unit(const Token& token) {
+  std::string_view word = token.value;
+  if (word.ends_with('s')) word.remove_suffix(1);
+  return token.kind == Word && contains(kTimeUnits, word);
+}
+
+bool is_operator(const Token& token) { return token.kind == Symbol && has_text(kOperatorSymbols, token.value); }
+
+void check_tokens(std::string_view expression) {
+  std::string closers;
+  for (const Token& token : tokenize(expression)) {
+    if (token.kind == Comment) throw SyntaxError("it holds a SQL comment");
+    if (token.kind == QuotedName && has_text(token.value, "${")) throw SyntaxError("a name in it holds '${'");
+    if (token.kind != Symbol || is_operator(token)) continue;
+    if (token.is("(") || token.is("[")) {
+      closers += token.is("(") ? ')' : ']';
+    } else if (!closers.empty() && token.value.front() == closers.back()) {
+      closers.pop_back();
+    } else if (!token.is(",") || closers.empty()) {
+      throw SyntaxError("it has a stray " + in_quotes(token.source));
+    }
+  }
+  if (!closers.empty()) throw SyntaxError("a closing " + in_quotes(closers.substr(closers.size() - 1)) + " is missing");
+}
+
+/// Brackets are known to balance, and nothing inside them can leave, so it is not looked at.
+bool skip_brackets(TokenCursor& tokens) {
+  if (!tokens.peek().is("(") && !tokens.peek().is("[")) return false;
+  for (int depth = 0;;) {
+    const Token& token = tokens.next();
+    if (token.is("(") || token.is("[")) ++depth;
+    if ((token.is(")") || token.is("]")) && --depth == 0) return true;
+  }
+}
+
+void skip_interval(TokenCursor& tokens) {
+  while (tokens.peek().kind == Number || tokens.peek().kind == String || is_time_unit(tokens.peek()) || tokens.peek().is("to")) {
+    tokens.next();
+  }
+}
+
+void skip_operand(TokenCursor& tokens) {
+  while (is_operator(tokens.peek()) || is_one_of(tokens.peek(), kLeadingWords)) tokens.next();
+  if (tokens.take("interval")) {
+    skip_interval(tokens);
+  } else if (!skip_brackets(tokens)) {
+    if (tokens.done()) tokens.fail("a value");
+    // A typed literal is a word and a string; so is `COMMENT 'text'`.
+    const bool takes_strings = !is_one_of(tokens.next(), kClauseWords);
+    while (takes_strings && tokens.peek().kind == String) tokens.next();
+  }
+  while (skip_brackets(tokens) || tokens.take("end")) {
+  }
+}
+
+/// Operands and operators must take turns, which `0 NOT NULL` and `0 COMMENT 'x'` do not.
+void check_alternation(std::string_view expression) {
+  TokenCursor tokens(expression);
+  for (skip_operand(tokens); !tokens.done(); skip_operand(tokens)) {
+    if (tokens.peek().is("not") && is_one_of(tokens.peek(1), kNegatableWords)) tokens.next();
+    if (!is_operator(tokens.peek()) && !is_one_of(tokens.peek(), kJoiningWords)) tokens.fail("an operator");
+    tokens.next();
+  }
+}
+
+/// Text that does not lex is one token, so that it still equals itself.
+std::vector<Token> meaningful_tokens(std::string_view expression) {
+  try {
+    std::vector<Token> tokens = tokenize(expression);
+    std::erase_if(tokens, [](const Token& token) { return token.kind == Comment; });
+    return tokens;
+  } catch (const SyntaxError&) {
+    return {{End, std::string(expression), expression}};
+  }
+}
+
+std::span<const Token> without_outer_parentheses(std::span<const Token> tokens) {
+  std::size_t outer = 0;
+  while (2 * (outer + 1) < tokens.size() && tokens[outer].is("(") && tokens[tokens.size() - 1 - outer].is(")")) ++outer;
+  // In `(a) + (b)` the first one closes early, so it is not an outer one.
+  std::size_t depth = outer;
+  for (const Token& token : tokens.subspan(outer, tokens.size() - (2 * outer))) {
+    if (token.is("(")) ++depth;
+    if (token.is(")") && depth > 0) outer = std::min(outer, --depth);
+  }
+  return tokens.subspan(outer, tokens.size() - (2 * outer));
+}
+
+bool same_token(const Token& a, const Token& b) {
+  if (a.is_name() && b.is_name()) return lowercase(a.value) == lowercase(b.value);
+  return a.kind == b.kind && a.value == b.value;
+}
+
+bool starts_a_column(std::span<const Token> tokens, std::size_t at) {
+  if (!tokens[at].is_name()) return false;
+  if (at == 0) return true;
+  const Token& before = tokens[at - 1];
+  return !before.is(".") && !before.is("as") && !before.is(":") && before.kind != Number && before.kind != String;
+}
+
+}  // namespace
+
+std::string expression_fault(std::string_view expression) {
+  try {
+    check_tokens(expression);
+    check_alternation(expression);
+    return {};
+  } catch (const SyntaxError& error) {
+    return error.what();
+  }
+}
+
+bool same_expression(std::string_view a, std::string_view b) {
+  if (a == b) return true;
+  const std::vector<Token> left = meaningful_tokens(a);
+  const std::vector<Token> right = meaningful_tokens(b);
+  return std::ranges::equal(without_outer_parentheses(left), without_outer_parentheses(right), same_token);
+}
+
+std::string expression_sql(std::string_view expression) {
+  expression = trimmed(expression);
+  std::string sql;
+  const char* copied = expression.data();
+  for (const Token& token : meaningful_tokens(expression)) {
+    if (token.kind != String) continue;
+    const std::string_view inside = token.source.substr(1, token.source.size() - 2);
+    const bool doubles_quotes = has_text(inside, std::string(2, token.source.back()));
+    if (!doubles_quotes && !has_text(inside, "${")) continue;
+    sql.append(copied, token.source.data());
+    sql += sql_literal(token.value);
+    copied = token.source.data() + token.source.size();
+  }
+  return sql.append(copied, expression.data() + expression.size());
+}
+
+std::vector<ColumnPath> mentioned_columns(std::string_view expression) {
+  const std::vector<Token> tokens = meaningful_tokens(expression);
+  std::vector<ColumnPath> paths;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (!starts_a_column(tokens, at)) continue;
+    ColumnPath path{Identifier(tokens[at].name())};
+    for (; at + 2 < tokens.size() && tokens[at + 1].is(".") && tokens[at + 2].is_name(); at += 2) {
+      path.emplace_back(tokens[at + 2].name());
+    }
+    const bool call_or_typed_literal = at + 1 < tokens.size() && (tokens[at + 1].is("(") || tokens[at + 1].kind == String);
+    if (!call_or_typed_literal) paths.push_back(std::move(path));
+  }
+  return paths;
+}
+
+}  // namespace delta_engine

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/model/names.h"
+
+// The SQL expressions of checks, defaults and generated columns. Their meaning is the platform's
+// business; here they are only tokens.
+namespace delta_engine {
+
+/// Why the text is not exactly one balanced expression, or nothing. One that passes cannot end its
+/// clause or carry another.
+std::string expression_fault(std::string_view expression);
+
+/// Ignores what the platform re-spells: spacing, outer parentheses, quoting, and case outside strings.
+bool same_expression(std::string_view a, std::string_view b);
+
+/// The expression as written, with its strings made safe from the traps that `sql_literal` avoids.
+std::string expression_sql(std::string_view expression);
+
+/// Everything in the expression that may name a column or field.
+std::vector<ColumnPath> mentioned_columns(std::string_view expression);
+
+}  // namespace delta_engine

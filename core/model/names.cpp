@@ -1,0 +1,74 @@
+#include "core/model/names.h"
+
+#include <algorithm>
+
+#include "core/text/sql_tokens.h"
+#include "core/text/unicode.h"
+
+namespace delta_engine {
+
+Identifier::Identifier(std::string text) : text_(std::move(text)) {
+  if (may_have_capitals(text_)) lower_ = lowercase(text_);
+}
+
+Identifiers identifiers(const Strings& texts) { return Identifiers(texts.begin(), texts.end()); }
+
+std::string listed(const Identifiers& names) { return "(" + join(names, ", ", &Identifier::text) + ")"; }
+
+bool same_set(const Identifiers& a, const Identifiers& b) { return std::ranges::is_permutation(a, b); }
+
+ColumnPath extended(ColumnPath path, const Identifier& name) {
+  path.push_back(name);
+  return path;
+}
+
+std::string dotted(const ColumnPath& path) { return join(path, ".", &Identifier::text); }
+
+ColumnPath parse_path(std::string_view text) {
+  Strings parts(1);
+  bool in_backticks = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (in_backticks && text.substr(at, 2) == "``") {
+      parts.back() += text[at++];
+    } else if (text[at] == '`') {
+      in_backticks = !in_backticks;
+    } else if (text[at] == '.' && !in_backticks) {
+      parts.emplace_back();
+    } else {
+      parts.back() += text[at];
+    }
+  }
+  return identifiers(parts);
+}
+
+std::string path_source(const ColumnPath& path) {
+  return join(path, ".", [](const Identifier& part) { return backticked_if_needed(part.text()); });
+}
+
+TableName TableName::of(std::string_view catalog, std::string_view schema, std::string_view table) {
+  return {lowercase(catalog), lowercase(schema), lowercase(table)};
+}
+
+std::optional<TableName> TableName::parse(std::string_view dotted_name) {
+  const auto parts = split(dotted_name, '.');
+  if (parts.size() != 3 || std::ranges::any_of(parts, is_blank)) return std::nullopt;
+  return of(parts[0], parts[1], parts[2]);
+}
+
+std::string TableName::sql() const { return backticked(catalog) + '.' + backticked(schema) + '.' + backticked(table); }
+
+Selection::Selection(const Strings& globs) {
+  for (const std::string& glob : globs) {
+    names_.insert(lowercase(glob));
+    if (glob.find_first_of("*?") != std::string::npos) globs_.push_back(lowercase(glob));
+  }
+}
+
+bool Selection::holds(const TableName& name) const {
+  if (names_.empty()) return true;
+  const std::string full = name.full();
+  if (names_.contains(full) || names_.contains(name.table)) return true;
+  return std::ranges::any_of(globs_, [&](const std::string& glob) { return matches_glob(glob, has_text(glob, ".") ? full : name.table); });
+}
+
+}  // namespace delta_engine

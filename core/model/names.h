@@ -1,0 +1,106 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/text/strings.h"
+
+namespace delta_engine {
+
+/// The name of a column, field or constraint: spelled as written, compared ignoring case.
+class Identifier {
+ public:
+  Identifier() = default;
+  explicit Identifier(std::string text);
+
+  const std::string& text() const { return text_; }
+  const std::string& key() const { return lower_.empty() ? text_ : lower_; }
+  bool empty() const { return text_.empty(); }
+  bool operator==(const Identifier& other) const { return key() == other.key(); }
+
+ private:
+  std::string text_;
+  std::string lower_;
+};
+
+using Identifiers = std::vector<Identifier>;
+
+Identifiers identifiers(const Strings& texts);
+/// `(a, b)`
+std::string listed(const Identifiers& names);
+bool same_set(const Identifiers& a, const Identifiers& b);
+
+/// A column, then the fields below it. An array's part is `element`; a map's are `key` and `value`.
+using ColumnPath = Identifiers;
+
+ColumnPath extended(ColumnPath path, const Identifier& name);
+/// Joined by dots, for reports.
+std::string dotted(const ColumnPath& path);
+/// Splits at dots outside backticks.
+ColumnPath parse_path(std::string_view text);
+/// What `parse_path` reads back.
+std::string path_source(const ColumnPath& path);
+
+/// `catalog.schema.table`, in lower case.
+struct TableName {
+  std::string catalog, schema, table;
+
+  static TableName of(std::string_view catalog, std::string_view schema, std::string_view table);
+  static std::optional<TableName> parse(std::string_view dotted_name);
+
+  std::string full() const { return catalog + '.' + schema + '.' + table; }
+  std::string full_schema() const { return catalog + '.' + schema; }
+  std::string sql() const;
+  bool operator==(const TableName&) const = default;
+};
+
+/// Tables picked by globs over their full names. A glob without a dot is matched against a table's own name.
+class Selection {
+ public:
+  /// Without globs it holds every table.
+  explicit Selection(const Strings& globs = {});
+  bool holds(const TableName& name) const;
+
+ private:
+  std::set<std::string> names_;
+  Strings globs_;
+};
+
+/// Finds items by their `name` in constant time, without an allocation for each.
+template <typename Item>
+class NameIndex {
+ public:
+  explicit NameIndex(const std::vector<Item>& items) : slots_(std::bit_ceil((2 * items.size()) + 1)) {
+    for (const Item& item : items) {
+      const Item*& slot = slots_[slot_of(item.name)];
+      if (slot == nullptr) {
+        slot = &item;
+      } else {
+        repeats_.push_back(&item);
+      }
+    }
+  }
+
+  const Item* find(const Identifier& name) const { return slots_[slot_of(name)]; }
+  /// The items whose name an earlier one has.
+  const std::vector<const Item*>& repeats() const { return repeats_; }
+
+ private:
+  std::size_t slot_of(const Identifier& name) const {
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t at = std::hash<std::string>()(name.key()) & mask;
+    while (slots_[at] != nullptr && slots_[at]->name != name) at = (at + 1) & mask;
+    return at;
+  }
+
+  std::vector<const Item*> slots_;
+  std::vector<const Item*> repeats_;
+};
+
+}  // namespace delta_engine

@@ -1,0 +1,234 @@
+#include "core/model/properties.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "core/text/strings.h"
+#include "core/text/suggestion.h"
+#include "core/text/unicode.h"
+
+namespace delta_engine {
+namespace {
+
+enum class ValueKind : std::uint8_t { Text, Word, Boolean, Interval, Count, ColumnCount, MappingMode, Version };
+
+struct KnownProperty {
+  std::string_view key;
+  ValueKind kind;
+  std::string_view feature;
+};
+
+constexpr std::size_t kMustBeDeclared = 6;
+constexpr KnownProperty kKnownProperties[] = {
+    {kColumnMapping, ValueKind::MappingMode, "columnMapping"},
+    {kChangeDataFeed, ValueKind::Boolean, "changeDataFeed"},
+    {kTypeWidening, ValueKind::Boolean, "typeWidening"},
+    {kLogRetention, ValueKind::Interval},
+    {kFileRetention, ValueKind::Interval},
+    {"delta.dataSkippingNumIndexedCols", ValueKind::ColumnCount},
+    // The rest are left alone unless declared.
+    {"delta.appendOnly", ValueKind::Boolean, "appendOnly"},
+    {"delta.autoOptimize.autoCompact", ValueKind::Word},
+    {"delta.autoOptimize.optimizeWrite", ValueKind::Boolean},
+    {"delta.checkpoint.writeStatsAsJson", ValueKind::Boolean},
+    {"delta.checkpoint.writeStatsAsStruct", ValueKind::Boolean},
+    {"delta.checkpointInterval", ValueKind::Count},
+    {"delta.checkpointPolicy", ValueKind::Word, "v2Checkpoint"},
+    {"delta.checkpointRetentionDuration", ValueKind::Interval},
+    {"delta.compatibility.symlinkFormatManifest.enabled", ValueKind::Boolean},
+    {"delta.dataSkippingStatsColumns", ValueKind::Text},
+    {"delta.enableDeletionVectors", ValueKind::Boolean, "deletionVectors"},
+    {"delta.enableExpiredLogCleanup", ValueKind::Boolean},
+    {"delta.enableIcebergCompatV1", ValueKind::Boolean, "icebergCompatV1"},
+    {"delta.enableIcebergCompatV2", ValueKind::Boolean, "icebergCompatV2"},
+    {"delta.enableIcebergCompatV3", ValueKind::Boolean, "icebergCompatV3"},
+    {"delta.enableInCommitTimestamps", ValueKind::Boolean, "inCommitTimestamp"},
+    {"delta.enableRowTracking", ValueKind::Boolean, "rowTracking"},
+    {"delta.enableVariantShredding", ValueKind::Boolean, "variantShredding"},
+    {"delta.isolationLevel", ValueKind::Word},
+    {"delta.minReaderVersion", ValueKind::Version},
+    {kMinWriterVersion, ValueKind::Version},
+    {"delta.parquet.compression.codec", ValueKind::Word},
+    {"delta.randomPrefixLength", ValueKind::Count},
+    {"delta.randomizeFilePrefixes", ValueKind::Boolean},
+    {"delta.setTransactionRetentionDuration", ValueKind::Interval},
+    {"delta.targetFileSize", ValueKind::Word},
+    {"delta.tuneFileSizesForRewrites", ValueKind::Boolean},
+    {"delta.universalFormat.enabledFormats", ValueKind::Word},
+};
+
+constexpr std::string_view kBookkeepingKeys[] = {
+    kClusteringColumns, kClusterByAuto,          "delta.columnMapping.maxColumnId",
+    "delta.lastCommitTimestamp", "delta.lastUpdateVersion", "delta.rowTracking.*",
+    "delta.inCommitTimestampEnablement*", "delta.workloadBasedColumns.*", "delta.*.internal",
+    "io.unitycatalog.*",      "databricks.*",           "spark.sql.statistics.*",
+    "spark.internal.*",       "transient_lastDdlTime",  "numFiles", "numRows", "totalSize", "rawDataSize",
+};
+
+constexpr std::string_view kPlatformDefaultKeys[] = {
+    "delta.feature.*",        "delta.min*Version",  "delta.enableDeletionVectors", "delta.enableRowTracking",
+    "delta.checkpointPolicy", "delta.checkpoint.*", "delta.parquet.*", "delta.writePartitionColumnsToParquet", "pipelines.*",
+};
+
+// Spark keeps these for clauses of their own, and never shows them as properties.
+constexpr std::string_view kReservedKeys[] = {"comment", "location", "path", "owner", "provider", "external", "collation", "is_managed_location"};
+
+struct LegacyFeature {
+  std::string_view name;
+  int writer_version;
+};
+
+constexpr int kFirstVersionThatListsFeatures = 7;
+constexpr LegacyFeature kLegacyFeatures[] = {{"appendOnly", 2},       {"checkConstraints", 3}, {"changeDataFeed", 4},
+                                             {"generatedColumns", 4}, {"columnMapping", 5},    {"identityColumns", 6}};
+
+struct TimeUnit {
+  std::string_view name;
+  double nanoseconds;
+};
+
+constexpr TimeUnit kUnitLengths[] = {{"nanosecond", 1}, {"microsecond", 1e3}, {"millisecond", 1e6}, {"second", 1e9},
+                                     {"minute", 60e9},  {"hour", 3600e9},     {"day", 86400e9},     {"week", 604800e9}};
+
+const KnownProperty* known_property(std::string_view key) {
+  const auto* found = std::ranges::find(kKnownProperties, key, &KnownProperty::key);
+  return found == std::end(kKnownProperties) ? nullptr : found;
+}
+
+ValueKind value_kind(std::string_view key) {
+  if (const KnownProperty* known = known_property(key)) return known->kind;
+  return key.starts_with("delta.enable") || key.starts_with(kFeaturePrefix) ? ValueKind::Word : ValueKind::Text;
+}
+
+bool matches_one(Words globs, std::string_view key) {
+  return std::ranges::any_of(globs, [&](std::string_view glob) { return matches_glob(glob, key); });
+}
+
+/// A later `…CompatV4` is no slip for `…CompatV3`.
+bool is_other_version(std::string_view key, std::string_view known) {
+  return is_digit(key.back()) && key.substr(0, key.size() - 1) == known.substr(0, known.size() - 1);
+}
+
+std::optional<std::string_view> meant_property(std::string_view key) {
+  std::vector<std::string_view> keys;
+  for (const KnownProperty& known : kKnownProperties) {
+    if (lowercase(known.key) == "delta." + lowercase(key)) return known.key;
+    keys.push_back(known.key);
+  }
+  const auto meant = closest(key, keys);
+  return meant && !is_other_version(key, *meant) ? meant : std::nullopt;
+}
+
+bool is_count(std::string_view value) {
+  const auto number = parse_integer(value);
+  return number && *number >= 0 && *number <= INT32_MAX && std::to_string(*number) == value;
+}
+
+}  // namespace
+
+bool must_be_declared(std::string_view key) {
+  const KnownProperty* known = known_property(key);
+  return known != nullptr && known < kKnownProperties + kMustBeDeclared;
+}
+
+bool is_bookkeeping(std::string_view key) { return matches_one(kBookkeepingKeys, key); }
+
+bool is_platform_default(std::string_view key) { return is_bookkeeping(key) || matches_one(kPlatformDefaultKeys, key); }
+
+bool is_protocol_property(std::string_view key) { return key.starts_with(kFeaturePrefix) || value_kind(key) == ValueKind::Version; }
+
+std::string property_key_fault(std::string_view key) {
+  if (known_property(key) != nullptr) return {};
+  if (is_blank(key)) return "A property key is blank. Name it or remove it.";
+  if (key.starts_with(kCheckPrefix)) return in_quotes(key) + " is a CHECK constraint. Declare it under checks.";
+  if (contains(kReservedKeys, key)) return in_quotes(key) + " is reserved by Spark and cannot be a property. Use another key.";
+  if (const auto meant = meant_property(key)) return fmt::format("Unknown property {}. Did you mean '{}'?", in_quotes(key), *meant);
+  return {};
+}
+
+std::string_view expected_property_value(std::string_view key, std::string_view value) {
+  const std::string word = lowercase(value);
+  if (key.starts_with(kFeaturePrefix)) return word == "supported" || word == "enabled" ? "" : "supported";
+  switch (value_kind(key)) {
+    case ValueKind::Text:
+    case ValueKind::Word:
+      return {};
+    case ValueKind::Boolean:
+      return word == "true" || word == "false" ? "" : "true or false";
+    case ValueKind::Interval:
+      return interval_seconds(value) ? "" : "a time in weeks or less, such as 'interval 30 days'";
+    case ValueKind::Count:
+    case ValueKind::Version:
+      return is_count(value) ? "" : "a whole number";
+    case ValueKind::ColumnCount:
+      return value == "-1" || is_count(value) ? "" : "a number of columns, or -1 for all";
+    case ValueKind::MappingMode:
+      return value == "none" || value == "name" || value == "id" ? "" : "none, name or id";
+  }
+  return {};
+}
+
+bool property_satisfied(std::string_view key, std::string_view observed, std::string_view declared) {
+  if (observed == declared || observed == kRedacted) return true;
+  const ValueKind kind = value_kind(key);
+  if (kind == ValueKind::Text) return false;
+  if (kind == ValueKind::Interval) return interval_seconds(declared) && interval_seconds(observed) == interval_seconds(declared);
+  // A protocol version is a minimum: features raise it, and it never comes down.
+  if (kind == ValueKind::Version) return parse_integer(observed) >= parse_integer(declared);
+  // Delta stores either of its two words as `supported`.
+  if (key.starts_with(kFeaturePrefix)) return expected_property_value(key, observed).empty();
+  if (parse_integer(declared)) return parse_integer(observed) == parse_integer(declared);
+  return lowercase(observed) == lowercase(declared);
+}
+
+bool is_enabled(const TextMap& properties, std::string_view key) { return lowercase(properties.value(key)) == "true"; }
+
+bool has_column_mapping(const TextMap& properties) {
+  const std::string mode = lowercase(properties.value(kColumnMapping));
+  return mode == "name" || mode == "id";
+}
+
+std::optional<double> interval_seconds(std::string_view text) {
+  const std::string lower = lowercase(trimmed(text));
+  std::vector<std::string_view> words = split(lower, ' ');
+  std::erase(words, "");
+  if (!words.empty() && words.front() == "interval") words.erase(words.begin());
+  if (words.empty() || words.size() % 2 != 0) return std::nullopt;
+  double nanoseconds = 0;
+  for (std::size_t at = 0; at < words.size(); at += 2) {
+    const auto amount = parse_integer(words[at]);
+    std::string_view name = words[at + 1];
+    if (name.ends_with('s')) name.remove_suffix(1);
+    const auto* unit = std::ranges::find(kUnitLengths, name, &TimeUnit::name);
+    if (!amount || !is_digit(words[at].front()) || unit == std::end(kUnitLengths)) return std::nullopt;
+    nanoseconds += static_cast<double>(*amount) * unit->nanoseconds;
+  }
+  return nanoseconds / 1e9;
+}
+
+bool has_feature(const TextMap& properties, std::string_view feature) {
+  const std::string key = std::string(kFeaturePrefix).append(feature);
+  if (properties.value(key) == "supported" || properties.value(key + "-preview") == "supported") return true;
+  const auto* legacy = std::ranges::find(kLegacyFeatures, feature, &LegacyFeature::name);
+  const std::int64_t version = parse_integer(properties.value(kMinWriterVersion)).value_or(0);
+  return legacy != std::end(kLegacyFeatures) && version >= legacy->writer_version && version < kFirstVersionThatListsFeatures;
+}
+
+bool already_implied(const TextMap& properties, std::string_view key) {
+  if (!key.starts_with(kFeaturePrefix)) return false;
+  constexpr std::string_view kPreview = "-preview";
+  key.remove_prefix(kFeaturePrefix.size());
+  if (key.ends_with(kPreview)) key.remove_suffix(kPreview.size());
+  return has_feature(properties, key);
+}
+
+std::string_view feature_enabled_by(std::string_view key, std::string_view value) {
+  if (key.starts_with(kFeaturePrefix)) return key.substr(kFeaturePrefix.size());
+  const KnownProperty* known = known_property(key);
+  constexpr std::string_view kOnValues[] = {"true", "name", "id", "v2"};
+  return known != nullptr && contains(kOnValues, lowercase(value)) ? known->feature : "";
+}
+
+}  // namespace delta_engine

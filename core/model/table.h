@@ -1,0 +1,154 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/model/data_type.h"
+#include "core/model/names.h"
+#include "core/text/text_map.h"
+
+namespace delta_engine {
+
+struct Identity {
+  bool always = true;
+  std::int64_t start = 1;
+  std::int64_t step = 1;
+
+  std::string sql() const;
+  bool operator==(const Identity&) const = default;
+};
+
+/// A fact that a declaration may leave out, in which case the table keeps what it has.
+template <typename T>
+struct Stated {
+  bool stated = false;
+  std::optional<T> value;
+};
+
+/// A mask or a row filter. They are never managed, only protected.
+struct Policy {
+  std::string function;
+  Identifiers columns;
+};
+
+struct FieldRename {
+  /// Below the column.
+  ColumnPath path;
+  Identifier from;
+};
+
+struct Column : Field {
+  TextMap tags;
+  Stated<Identity> identity;
+  Stated<std::string> default_value;
+  Stated<std::string> generated;
+  /// Declared columns only.
+  std::optional<Identifier> renamed_from;
+  std::vector<FieldRename> renamed_fields;
+  /// Observed columns only.
+  std::optional<Policy> mask;
+};
+
+struct PrimaryKey {
+  /// Empty for one that the platform is to name.
+  Identifier name;
+  Identifiers columns;
+  std::optional<bool> rely;
+};
+
+struct ForeignKey {
+  Identifier name;
+  Identifiers columns;
+  TableName parent;
+  /// Paired with `columns` by position. Empty until inferred, if the declaration leaves it out.
+  Identifiers referenced;
+  std::optional<bool> rely;
+
+  /// Puts the pairs in order of local column, as they appear everywhere.
+  void sort_pairs();
+  bool same_pairs(const ForeignKey& other) const { return columns == other.columns && referenced == other.referenced; }
+};
+
+struct Clustering {
+  bool automatic = false;
+  /// When automatic, those that the platform has picked, which are never drift.
+  std::vector<ColumnPath> keys;
+
+  bool empty() const { return !automatic && keys.empty(); }
+  /// `auto`, or `(a, b.c)`.
+  std::string display() const;
+};
+
+/// What declared and observed tables have in common.
+struct Table {
+  TableName name;
+  std::string comment;
+  std::vector<Column> columns;
+  TextMap properties;
+  TextMap tags;
+  Identifiers partitioned_by;
+  Clustering clustering;
+  std::optional<PrimaryKey> primary_key;
+  std::vector<ForeignKey> foreign_keys;
+  /// By lower-case name, as Delta stores them.
+  TextMap checks;
+  /// Of an external table.
+  std::string location;
+
+  const Column* column(const Identifier& wanted) const;
+  const Field* field(const ColumnPath& path) const;
+  /// Reads `a.b` as the column of that very name if there is one, else as a path.
+  ColumnPath read_path(const std::string& text) const;
+  /// What `read_path` reads back.
+  std::string write_path(const ColumnPath& path) const;
+  /// The path as this table spells it, if it has such a field.
+  std::optional<ColumnPath> spelling_of(ColumnPath path) const;
+};
+
+/// Each manages what the ones before it do.
+enum class Scope : std::uint8_t { Tags, Annotations, Metadata, Full };
+inline constexpr std::string_view kScopeNames[] = {"tags", "annotations", "metadata", "full"};
+
+struct DesiredTable : Table {
+  /// Its place in the document.
+  std::size_t index = 0;
+  Scope scope = Scope::Full;
+  Strings absent_properties;
+  bool states_checks = false;
+  std::optional<TableName> renamed_from;
+  Strings dropped_columns;
+  Strings ignore_tags;
+
+  bool manages_keys() const { return scope >= Scope::Metadata; }
+  /// Whether an undeclared tag is someone else's, and so stays.
+  bool leaves_tag(std::string_view key) const;
+};
+
+struct InboundKey {
+  Identifier name;
+  TableName table;
+};
+
+inline constexpr std::string_view kExternalTable = "EXTERNAL";
+inline constexpr std::string_view kManagedTable = "MANAGED";
+inline constexpr std::string_view kStreamingTable = "STREAMING_TABLE";
+
+struct ObservedTable : Table {
+  std::string type;
+  std::string provider;
+  std::string collation;
+  std::vector<InboundKey> referenced_by;
+  std::optional<Policy> row_filter;
+
+  bool is_streaming() const { return type == kStreamingTable; }
+};
+
+/// Set by the platform itself, as by data classification.
+bool is_system_tag(std::string_view key);
+/// Columns that the change data feed adds to what it reads.
+bool is_reserved_by_change_feed(const Identifier& column);
+
+}  // namespace delta_engine

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "core/model/data_type.h"
+
+namespace delta_engine {
+
+struct ParsedType {
+  /// Opaque, holding the whole text, if there is an error.
+  DataType type;
+  std::string error;
+  /// The text may be a type that the platform has and we do not know, rather than a mistake.
+  bool may_exist = false;
+};
+
+/// Reads Databricks SQL type syntax.
+ParsedType parse_type(std::string_view text);
+
+/// Parses each spelling once: thousands of columns share a few dozen. The texts must outlive it.
+class TypeCache {
+ public:
+  const ParsedType& parse(std::string_view text);
+
+ private:
+  std::unordered_map<std::string_view, ParsedType> parsed_;
+};
+
+}  // namespace delta_engine

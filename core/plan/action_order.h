@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/plan/actions.h"
+
+namespace delta_engine {
+
+/// Puts actions in an order that can run, and that does not depend on how things were declared or read.
+/// The exception is new columns, which keep their declared order when batched.
+void sort_actions(Actions& actions, bool batch);
+
+/// Cuts sorted actions into those of each statement. Only neighbours merge, so the order holds.
+std::vector<std::span<const Action>> group_actions(const Actions& actions, bool batch, bool streaming);
+
+}  // namespace delta_engine

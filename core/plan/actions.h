@@ -1,0 +1,156 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/model/table.h"
+
+// Actions and findings point into the desired and observed tables that they were made from.
+namespace delta_engine {
+
+template <typename... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <typename... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+struct Feature {
+  std::string_view name;
+  /// What follows `delta.feature.` in the property that enables it.
+  std::string_view property_name;
+
+  std::string property() const { return "delta.feature." + std::string(property_name); }
+};
+
+inline constexpr Feature kColumnDefaults{"allowColumnDefaults", "allowColumnDefaults"};
+inline constexpr Feature kTimestampNtz{"timestampNtz", "timestampNtz"};
+inline constexpr Feature kVariantType{"variantType", "variantType-preview"};
+
+/// A column or nested field that the table already has.
+struct Existing {
+  /// After this plan's renames, and before them.
+  ColumnPath path, observed_path;
+  const Field* field;
+  /// The top-level column that it is, or lies in.
+  const Column* column;
+};
+
+/// A property or a tag.
+struct Assignment {
+  std::string key, value;
+  std::optional<std::string> was;
+};
+
+struct CreateTable { const DesiredTable* table; };
+struct RenameTable { TableName from, to; };
+struct EnableTableFeature { Feature feature; };
+struct SetProperty : Assignment {};
+struct UnsetProperty { std::string key; };
+struct SetTableTag : Assignment {};
+struct UnsetTableTag { std::string key; };
+struct DropCheck { std::string name; };
+struct DropForeignKey { const ForeignKey* key; };
+struct DropPrimaryKey { const PrimaryKey* key; };
+struct RenameColumn : Existing {
+  /// The old name below the parent's new one.
+  ColumnPath from() const;
+};
+struct AddColumn {
+  ColumnPath path;
+  const Field* field;
+  /// The field that a nested one follows, unless it comes first. A top-level column goes last.
+  std::optional<Identifier> after;
+};
+struct DropColumnDefault : Existing {};
+struct AlterColumnType : Existing { const DataType* to; };
+struct AlterClustering { const Clustering* to; };
+struct SetColumnTag : Assignment { Identifier column; };
+struct UnsetColumnTag { Identifier column; std::string key; };
+struct DropColumn : Existing {};
+struct SetColumnComment : Existing { std::string comment; };
+struct SetTableComment { std::string comment; };
+struct SetColumnNullability : Existing { bool nullable; };
+struct SetColumnDefault {
+  Identifier column;
+  std::string expression;
+  /// Null for a column that this plan adds.
+  const Column* observed;
+};
+struct AddCheck { std::string name, expression; };
+struct SetPrimaryKey { PrimaryKey key; };
+struct SetForeignKey { ForeignKey key; };
+
+/// A plan runs its actions in this order.
+using Action = std::variant<
+    CreateTable, RenameTable,
+    // Features, mapping and widening are on before anything needs them.
+    EnableTableFeature, SetProperty, UnsetProperty, SetTableTag, UnsetTableTag,
+    // Constraints hold their columns, and a self reference holds the primary key.
+    DropCheck, DropForeignKey, DropPrimaryKey,
+    // From here on, columns go by their new names.
+    RenameColumn, AddColumn, DropColumnDefault, AlterColumnType,
+    // Clustering and a governed tag each block the drop of their column.
+    AlterClustering, SetColumnTag, UnsetColumnTag, DropColumn,
+    // The columns are final.
+    SetColumnComment, SetTableComment, SetColumnNullability, SetColumnDefault, AddCheck, SetPrimaryKey, SetForeignKey>;
+
+using Actions = std::vector<Action>;
+
+struct TableRenameConflict { TableName from; };
+struct RenameConflict { ColumnPath from; Identifier to; };
+struct Misspelling { Identifier declared, observed; };
+struct UndeclaredProperty { std::string key, value; };
+struct PartitioningChange { Identifiers from, to; };
+struct LocationChange { std::string from, to; };
+/// How a column's values come about, as SQL; empty for a plain column.
+struct GenerationChange { Identifier column; std::string from, to; };
+struct IdentityChange : GenerationChange {};
+struct ExpressionChange : GenerationChange {};
+
+/// A difference that no action closes. They are reported in this order.
+using Finding = std::variant<TableRenameConflict, RenameConflict, Misspelling, UndeclaredProperty, PartitioningChange,
+                             LocationChange, IdentityChange, ExpressionChange>;
+
+/// The alternatives of one type, in order.
+template <typename Wanted, typename Variant>
+std::vector<const Wanted*> all_of_type(const std::vector<Variant>& items) {
+  std::vector<const Wanted*> found;
+  for (const Variant& item : items) {
+    if (const auto* wanted = std::get_if<Wanted>(&item)) found.push_back(wanted);
+  }
+  return found;
+}
+
+/// Everything that sets a present table apart from its declaration, in diff order.
+struct Drift {
+  const DesiredTable& desired;
+  const ObservedTable& observed;
+  Actions actions;
+  std::vector<Finding> findings;
+
+  bool empty() const { return actions.empty() && findings.empty(); }
+
+  template <typename Wanted>
+  std::vector<const Wanted*> each() const {
+    if constexpr (std::is_constructible_v<Action, Wanted>) {
+      return all_of_type<Wanted>(actions);
+    } else {
+      return all_of_type<Wanted>(findings);
+    }
+  }
+
+  template <typename Wanted>
+  bool has() const { return !each<Wanted>().empty(); }
+};
+
+inline ColumnPath RenameColumn::from() const {
+  ColumnPath old_path = path;
+  old_path.back() = observed_path.back();
+  return old_path;
+}
+
+}  // namespace delta_engine

@@ -1,0 +1,183 @@
+#include "core/plan/column_diff.h"
+
+#include "core/model/expression.h"
+#include "core/plan/field_matching.h"
+#include "core/text/unicode.h"
+
+namespace delta_engine {
+namespace {
+
+std::string identity_clause(const Column& column) { return column.identity.value ? column.identity.value->sql() : ""; }
+
+bool same_optional_expression(const Stated<std::string>& a, const Stated<std::string>& b) {
+  return a.value && b.value ? same_expression(*a.value, *b.value) : a.value == b.value;
+}
+
+/// Where a comparison stands. Paths are only built for the few places that differ.
+struct Place {
+  const Place* parent;
+  const Field& desired;
+  const Field& observed;
+  const Column& desired_column;
+  const Column& observed_column;
+
+  Existing existing() const {
+    Existing found = parent == nullptr ? Existing{} : parent->existing();
+    found.path.push_back(desired.name);
+    found.observed_path.push_back(observed.name);
+    return {std::move(found.path), std::move(found.observed_path), &observed, &observed_column};
+  }
+};
+
+class ColumnDiff {
+ public:
+  explicit ColumnDiff(Drift& drift) : drift_(drift) {}
+
+  void run() {
+    const Matching<Column> matching = match_columns(drift_.desired.columns, drift_.observed.columns);
+    for (const auto& pair : matching.pairs) check_name(pair);
+    for (const auto& pair : matching.pairs) {
+      if (pair.observed == nullptr) add_column(*pair.desired);
+    }
+    for (const Column* column : matching.undeclared) drop_column(*column);
+    for (const auto& pair : matching.pairs) {
+      if (pair.observed != nullptr) compare_columns(*pair.desired, *pair.observed);
+    }
+  }
+
+ private:
+  void act(Action action) { drift_.actions.push_back(std::move(action)); }
+  void find(Finding finding) { drift_.findings.push_back(std::move(finding)); }
+
+  void check_name(const Matching<Column>::Pair& pair) {
+    const Column& desired = *pair.desired;
+    if (pair.renames()) act(RenameColumn{{{desired.name}, {pair.former->name}, pair.former, pair.former}});
+    if (pair.conflicts()) find(RenameConflict{{pair.former->name}, desired.name});
+    const auto check_spelling = [&](const Identifier& declared, const Column* observed) {
+      if (observed != nullptr && observed->name.text() != declared.text()) find(Misspelling{declared, observed->name});
+    };
+    if (!pair.renames()) check_spelling(desired.name, pair.observed);
+    if (desired.renamed_from) check_spelling(*desired.renamed_from, pair.former);
+  }
+
+  void add_column(const Column& column) {
+    act(AddColumn{{column.name}, &column});
+    for (const auto& [key, value] : column.tags) act(SetColumnTag{{key, value}, column.name});
+    // Delta refuses a default in ADD COLUMN.
+    if (column.default_value.value) act(SetColumnDefault{column.name, *column.default_value.value, nullptr});
+    compare_generation(column, Column{});
+  }
+
+  void drop_column(const Column& column) {
+    for (const auto& tag : column.tags) act(UnsetColumnTag{column.name, tag.key});
+    act(DropColumn{{{column.name}, {column.name}, &column, &column}});
+  }
+
+  void compare_columns(const Column& desired, const Column& observed) {
+    const Place place{nullptr, desired, observed, desired, observed};
+    compare_fields(place);
+    TagChanges tags = diff_tags(drift_.desired, desired.tags, observed.tags);
+    for (Assignment& tag : tags.set) act(SetColumnTag{std::move(tag), desired.name});
+    for (std::string& key : tags.unset) act(UnsetColumnTag{desired.name, std::move(key)});
+    compare_generation(desired, observed);
+    if (!desired.default_value.stated || same_optional_expression(desired.default_value, observed.default_value)) return;
+    if (desired.default_value.value) {
+      act(SetColumnDefault{desired.name, *desired.default_value.value, &observed});
+    } else {
+      act(DropColumnDefault{place.existing()});
+    }
+  }
+
+  void compare_generation(const Column& desired, const Column& observed) {
+    if (desired.identity.stated && desired.identity.value != observed.identity.value) {
+      find(IdentityChange{{desired.name, identity_clause(observed), identity_clause(desired)}});
+    }
+    if (desired.generated.stated && !same_optional_expression(desired.generated, observed.generated)) {
+      find(ExpressionChange{{desired.name, observed.generated.value.value_or(""), desired.generated.value.value_or("")}});
+    }
+  }
+
+  void compare_fields(const Place& place) {
+    const Field& desired = place.desired;
+    const Field& observed = place.observed;
+    if (desired.type.is_nested() && desired.type.kind == observed.type.kind) {
+      compare_inside(place);
+    } else if (!satisfies(observed.type, desired.type, drift_.observed.collation)) {
+      act(AlterColumnType{place.existing(), &desired.type});
+    }
+    if (desired.nullable != observed.nullable) act(SetColumnNullability{place.existing(), desired.nullable});
+    const bool states_comment = place.parent == nullptr || desired.states_comment;
+    if (states_comment && desired.comment != observed.comment) act(SetColumnComment{place.existing(), desired.comment});
+  }
+
+  void compare_inside(const Place& place) {
+    const Existing here = place.existing();
+    const Matching<Field> matching = match_fields(place.desired_column, here.path, place.desired.type, place.observed.type);
+    std::optional<Identifier> previous;
+    const Field* previous_observed = nullptr;
+    bool reordered = false;
+    for (const auto& pair : matching.pairs) {
+      const Identifier& name = pair.desired->name;
+      if (pair.observed == nullptr) {
+        act(AddColumn{extended(here.path, name), pair.desired, previous});
+      } else {
+        const Place inner{&place, *pair.desired, *pair.observed, place.desired_column, place.observed_column};
+        if (pair.renames()) act(RenameColumn{inner.existing()});
+        if (pair.conflicts()) find(RenameConflict{extended(here.path, pair.former->name), name});
+        compare_fields(inner);
+        reordered = reordered || (previous_observed != nullptr && pair.observed < previous_observed);
+        previous_observed = pair.observed;
+      }
+      previous = name;
+    }
+    for (const Field* field : matching.undeclared) {
+      act(DropColumn{{extended(here.path, field->name), extended(here.observed_path, field->name), field, here.column}});
+    }
+    // Structs are written by position, so the order of their fields is part of the type.
+    if (reordered) act(AlterColumnType{here, &place.desired.type});
+  }
+
+  Drift& drift_;
+};
+
+}  // namespace
+
+void diff_columns(Drift& drift) { ColumnDiff(drift).run(); }
+
+ColumnRenames::ColumnRenames(const Drift& drift) {
+  for (const RenameColumn* rename : drift.each<RenameColumn>()) {
+    new_names_[lowercase(path_source(rename->observed_path))] = rename->path.back();
+  }
+}
+
+ColumnPath ColumnRenames::follow(const ColumnPath& observed_path) const {
+  if (new_names_.empty()) return observed_path;
+  ColumnPath walked;
+  ColumnPath path;
+  for (const Identifier& part : observed_path) {
+    walked.push_back(part);
+    const auto renamed = new_names_.find(lowercase(path_source(walked)));
+    path.push_back(renamed == new_names_.end() ? part : renamed->second);
+  }
+  return path;
+}
+
+Identifiers ColumnRenames::follow_each(const Identifiers& columns) const {
+  Identifiers followed;
+  for (const Identifier& column : columns) followed.push_back(follow({column}).front());
+  return followed;
+}
+
+TagChanges diff_tags(const DesiredTable& table, const TextMap& desired, const TextMap& observed) {
+  TagChanges changes;
+  for (const auto& [key, value] : desired) {
+    const std::string* was = observed.find(key);
+    if (was == nullptr || *was != value) changes.set.push_back(assignment(key, value, was));
+  }
+  for (const auto& tag : observed) {
+    if (!desired.has(tag.key) && !table.leaves_tag(tag.key)) changes.unset.push_back(tag.key);
+  }
+  return changes;
+}
+
+}  // namespace delta_engine

@@ -1,0 +1,101 @@
+#include "core/plan/column_use.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/model/expression.h"
+
+namespace delta_engine {
+namespace {
+
+enum class Disturbance : std::uint8_t { Drop, Rename, Retype };
+constexpr std::string_view kDisturbanceWords[] = {"dropped", "renamed", "retyped"};
+
+struct Use {
+  ColumnPath path;
+  std::string user;
+  std::string_view way_out;
+  /// Whether only a drop harms it.
+  bool follows_changes = false;
+  /// A generated column that the plan drops no longer stands in the way of later drops.
+  bool gone_before_drops = false;
+};
+
+/// Expressions reach into arrays without saying `element`.
+ColumnPath without_elements(ColumnPath path) {
+  path.erase(std::remove(path.begin() + 1, path.end(), Identifier("element")), path.end());
+  return path;
+}
+
+bool overlap(const ColumnPath& a, const ColumnPath& b) {
+  const ColumnPath left = without_elements(a);
+  const ColumnPath right = without_elements(b);
+  const auto [left_end, right_end] = std::ranges::mismatch(left, right);
+  return left_end == left.end() || right_end == right.end();
+}
+
+/// By the lower-case name of the top-level column that is used.
+std::multimap<std::string, Use> find_uses(const Drift& drift) {
+  const ObservedTable& table = drift.observed;
+  std::multimap<std::string, Use> uses;
+  const auto add = [&](Use use) {
+    std::string column = use.path.front().key();
+    uses.emplace(std::move(column), std::move(use));
+  };
+
+  std::set<std::string> dropped_checks;
+  for (const DropCheck* drop : drift.each<DropCheck>()) dropped_checks.insert(drop->name);
+  for (const auto& [name, expression] : table.checks) {
+    if (dropped_checks.contains(name)) continue;
+    for (ColumnPath& path : mentioned_columns(expression)) add({std::move(path), "the check " + in_quotes(name), "Remove or rewrite that check under checks, in this change or before it."});
+  }
+
+  std::set<const Field*> dropped;
+  for (const DropColumn* drop : drift.each<DropColumn>()) dropped.insert(drop->field);
+  for (const Column& column : table.columns) {
+    if (column.generated.value) {
+      for (ColumnPath& path : mentioned_columns(*column.generated.value)) {
+        add({std::move(path), "the generated column " + in_quotes(column.name.text()), "Drop that column first.", false, dropped.contains(&column)});
+      }
+    }
+    if (!column.mask) continue;
+    for (const Identifier& name : extended(column.mask->columns, column.name)) {
+      add({{name}, fmt::format("the mask {} on {}", in_quotes(column.mask->function), in_quotes(column.name.text())), "Have the mask's owner remove or change it first."});
+    }
+  }
+  if (table.row_filter) {
+    for (const Identifier& name : table.row_filter->columns) add({{name}, "the row filter " + in_quotes(table.row_filter->function), "Have the filter's owner remove or change it first."});
+  }
+  if (drift.desired.clustering.automatic) {
+    for (const ColumnPath& key : table.clustering.keys) add({key, "automatic clustering", "Apply a clustered_by without it first.", true});
+  }
+  return uses;
+}
+
+}  // namespace
+
+Violations used_column_must_stay(const Drift& drift) {
+  if (!drift.has<DropColumn>() && !drift.has<RenameColumn>() && !drift.has<AlterColumnType>()) return {};
+  const std::multimap<std::string, Use> uses = find_uses(drift);
+  Violations violations;
+  const auto judge = [&](const Existing& existing, Disturbance disturbance) {
+    const auto [first, last] = uses.equal_range(existing.observed_path.front().key());
+    for (auto entry = first; entry != last; ++entry) {
+      const Use& use = entry->second;
+      const bool harmless = disturbance == Disturbance::Drop ? use.gone_before_drops : use.follows_changes;
+      if (harmless || !overlap(use.path, existing.observed_path)) continue;
+      const std::string subject = dotted(existing.observed_path);
+      violations.push_back({subject, fmt::format("{} cannot be {}: {} uses it. {}", in_quotes(subject), name_in(kDisturbanceWords, disturbance), use.user, use.way_out)});
+      return;
+    }
+  };
+  for (const RenameColumn* rename : drift.each<RenameColumn>()) judge(*rename, Disturbance::Rename);
+  for (const DropColumn* drop : drift.each<DropColumn>()) judge(*drop, Disturbance::Drop);
+  for (const AlterColumnType* alter : drift.each<AlterColumnType>()) judge(*alter, Disturbance::Retype);
+  return violations;
+}
+
+}  // namespace delta_engine

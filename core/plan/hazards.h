@@ -1,0 +1,29 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/plan/actions.h"
+#include "core/report/report.h"
+
+namespace delta_engine {
+
+/// Finds what may hurt someone although it is allowed. A new table has no readers, and so no hazards.
+class HazardFinder {
+ public:
+  explicit HazardFinder(const Drift& drift);
+  std::vector<Hazard> of(const Action& action) const;
+
+ private:
+  std::vector<Hazard> of_property(const std::string& key, const std::string* value) const;
+  std::vector<Hazard> of_feature(std::string_view feature, const std::string& subject, bool in_use) const;
+
+  const Drift& drift_;
+  std::set<std::string> dropped_columns_;
+  std::set<std::string> added_checks_;
+  std::set<std::string> parents_of_new_keys_;
+  bool adds_primary_key_;
+};
+
+}  // namespace delta_engine

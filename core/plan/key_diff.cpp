@@ -1,0 +1,115 @@
+#include "core/plan/key_diff.h"
+
+#include <algorithm>
+
+#include "core/text/unicode.h"
+
+namespace delta_engine {
+namespace {
+
+template <typename Key>
+bool rely_differs(const Key& desired, const Key& observed) {
+  return desired.rely && *desired.rely != observed.rely.value_or(false);
+}
+
+void diff_primary_key(Drift& drift, const ColumnRenames& renames) {
+  const auto& observed = drift.observed.primary_key;
+  std::optional<PrimaryKey> desired = drift.desired.primary_key;
+  if (desired && observed) {
+    if (same_set(desired->columns, observed->columns)) {
+      if (!rely_differs(*desired, *observed)) return;
+      if (desired->name.empty()) desired->name = observed->name;
+    }
+    if (!desired->rely && same_set(desired->columns, renames.follow_each(observed->columns))) desired->rely = observed->rely;
+  }
+  if (observed) drift.actions.emplace_back(DropPrimaryKey{&*observed});
+  if (desired) drift.actions.emplace_back(SetPrimaryKey{std::move(*desired)});
+}
+
+const TableName& parent_after(const ForeignKey& observed, const TableRenames& renames) {
+  const auto renamed = renames.empty() ? renames.end() : renames.find(observed.parent.full());
+  return renamed == renames.end() ? observed.parent : renamed->second;
+}
+
+void diff_foreign_keys(Drift& drift, const ColumnRenames& column_renames, const TableRenames& table_renames) {
+  std::vector<const ForeignKey*> unclaimed;
+  for (const ForeignKey& key : drift.observed.foreign_keys) unclaimed.push_back(&key);
+  std::ranges::sort(unclaimed, {}, [](const ForeignKey* key) { return std::tie(key->name.key(), key->name.text()); });
+
+  std::vector<ForeignKey> missing;
+  for (const ForeignKey& desired : drift.desired.foreign_keys) {
+    const auto same = std::ranges::find_if(unclaimed, [&](const ForeignKey* key) { return is_same_key(*key, desired, table_renames); });
+    if (same != unclaimed.end() && !rely_differs(desired, **same)) {
+      unclaimed.erase(same);
+      continue;
+    }
+    missing.push_back(desired);
+    if (same != unclaimed.end() && desired.name.empty()) missing.back().name = (*same)->name;
+  }
+  for (const ForeignKey* key : unclaimed) drift.actions.emplace_back(DropForeignKey{key});
+  for (ForeignKey& desired : missing) {
+    // A key that is only added again for a rename keeps the RELY that it had.
+    for (const ForeignKey* old : unclaimed) {
+      const bool continues = parent_after(*old, table_renames) == desired.parent && same_set(column_renames.follow_each(old->columns), desired.columns);
+      if (continues && !desired.rely) desired.rely = old->rely;
+    }
+    drift.actions.emplace_back(SetForeignKey{std::move(desired)});
+  }
+}
+
+Identifier unused_name(const TableName& table, const ForeignKey& key, const Identifiers& taken) {
+  constexpr std::size_t kLongestStem = 240;
+  const std::string whole = table.table + "_" + join(key.columns, "_", &Identifier::key);
+  std::string stem;
+  for (std::size_t at = 0, length = 0; at < whole.size() && length < kLongestStem; ++length) {
+    const char32_t code = next_code_point(whole, at);
+    append_code_point(stem, code >= 0x80 || (code >= 'a' && code <= 'z') || (code >= '0' && code <= '9') ? code : '_');
+  }
+  Identifier name(stem + "_fk");
+  for (int attempt = 2; contains(taken, name); ++attempt) name = Identifier(stem + "_fk" + std::to_string(attempt));
+  return name;
+}
+
+}  // namespace
+
+bool is_same_key(const ForeignKey& observed, const ForeignKey& desired, const TableRenames& renames) {
+  return observed.same_pairs(desired) && parent_after(observed, renames) == desired.parent;
+}
+
+void diff_keys(Drift& drift, const ColumnRenames& column_renames, const TableRenames& table_renames) {
+  diff_primary_key(drift, column_renames);
+  diff_foreign_keys(drift, column_renames, table_renames);
+}
+
+Identifier platform_name(const TableName& table) { return Identifier(table.table + "_pk"); }
+
+Identifier platform_name(const TableName& table, const ForeignKey& key) { return Identifier(table.table + "_" + key.parent.table + "_fk"); }
+
+Identifiers kept_key_names(const ObservedTable& observed, const Actions& actions) {
+  Identifiers names;
+  if (observed.primary_key && all_of_type<DropPrimaryKey>(actions).empty()) names.push_back(observed.primary_key->name);
+  const auto drops = all_of_type<DropForeignKey>(actions);
+  for (const ForeignKey& key : observed.foreign_keys) {
+    if (std::ranges::find(drops, &key, &DropForeignKey::key) == drops.end()) names.push_back(key.name);
+  }
+  return names;
+}
+
+void name_clashing_keys(Actions& actions, const DesiredTable& desired, const ObservedTable* observed, bool batch) {
+  if (desired.foreign_keys.empty() || actions.empty()) return;
+  Identifiers taken = observed == nullptr ? Identifiers() : kept_key_names(*observed, actions);
+  for (const SetForeignKey* set : all_of_type<SetForeignKey>(actions)) taken.push_back(set->key.name);
+  if (desired.primary_key) taken.push_back(desired.primary_key->name);
+
+  for (Action& action : actions) {
+    auto* set = std::get_if<SetForeignKey>(&action);
+    if (set == nullptr || !set->key.name.empty()) continue;
+    const auto would_share = [&](const ForeignKey& key) { return key.name.empty() && key.parent.table == set->key.parent.table; };
+    const bool clashes = std::ranges::count_if(desired.foreign_keys, would_share) > 1 || (batch && contains(taken, platform_name(desired.name, set->key)));
+    if (!clashes) continue;
+    set->key.name = unused_name(desired.name, set->key, taken);
+    taken.push_back(set->key.name);
+  }
+}
+
+}  // namespace delta_engine

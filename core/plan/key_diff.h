@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/plan/column_diff.h"
+#include "core/plan/diff.h"
+
+namespace delta_engine {
+
+/// Databricks silently drops a key when one of its columns is renamed, so keys are compared by the names
+/// that they have now, and the plan says drop, rename, add.
+void diff_keys(Drift& drift, const ColumnRenames& column_renames, const TableRenames& table_renames);
+
+/// Whether the observed key is the declared one, names and options aside.
+bool is_same_key(const ForeignKey& observed, const ForeignKey& desired, const TableRenames& renames);
+
+/// The names that Databricks gives to unnamed keys.
+Identifier platform_name(const TableName& table);
+Identifier platform_name(const TableName& table, const ForeignKey& key);
+
+/// Names the new foreign keys that the platform would give a name that is taken.
+void name_clashing_keys(Actions& actions, const DesiredTable& desired, const ObservedTable* observed, bool batch);
+
+/// The names of the observed keys that the actions leave in place.
+Identifiers kept_key_names(const ObservedTable& observed, const Actions& actions);
+
+}  // namespace delta_engine

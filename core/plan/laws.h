@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/plan/actions.h"
+
+namespace delta_engine {
+
+struct Violation {
+  std::string subject;
+  /// What is wrong, then the way out.
+  std::string message;
+  Strings details;
+};
+
+using Violations = std::vector<Violation>;
+
+// Whether a declaration may act on this table at all.
+Violations spelling_must_match(const Drift& drift);
+Violations streaming_takes_only_annotations(const Drift& drift);
+Violations unmanaged_aspects_must_mirror(const Drift& drift);
+
+}  // namespace delta_engine

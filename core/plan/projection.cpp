@@ -1,0 +1,167 @@
+#include "core/plan/projection.h"
+
+#include <algorithm>
+#include <span>
+#include <stdexcept>
+#include <unordered_map>
+
+#include "core/model/properties.h"
+#include "core/plan/diff.h"
+#include "core/plan/key_diff.h"
+
+namespace delta_engine {
+namespace {
+
+/// Acts on names alone, as the platform does, so that an action out of order finds nothing and throws.
+class Projector {
+ public:
+  explicit Projector(ObservedTable table) : table_(std::move(table)) { index_columns(); }
+
+  ObservedTable finish() {
+    std::erase_if(table_.columns, [&](const Column& column) { return !positions_.contains(column.name.key()); });
+    return std::move(table_);
+  }
+
+  void operator()(const CreateTable& create) {
+    static_cast<Table&>(table_) = *create.table;
+    table_.type = table_.location.empty() ? kManagedTable : kExternalTable;
+    table_.provider = "delta";
+    // CREATE TABLE carries none of these.
+    table_.tags = table_.checks = {};
+    table_.foreign_keys.clear();
+    for (Column& column : table_.columns) column.tags = {};
+    for (const Feature& feature : needed_features(table_)) (*this)(EnableTableFeature{feature});
+    if (table_.primary_key) (*this)(SetPrimaryKey{*table_.primary_key});
+    index_columns();
+  }
+
+  void operator()(const RenameTable& rename) {
+    table_.name = rename.to;
+    for (ForeignKey& key : table_.foreign_keys) {
+      if (key.parent == rename.from) key.parent = rename.to;
+    }
+  }
+
+  void operator()(const EnableTableFeature& enable) { table_.properties.set(enable.feature.property(), "supported"); }
+  void operator()(const SetProperty& set) { table_.properties.set(set.key, set.value); }
+  void operator()(const UnsetProperty& unset) { table_.properties.erase(unset.key); }
+  void operator()(const SetTableTag& set) { table_.tags.set(set.key, set.value); }
+  void operator()(const UnsetTableTag& unset) { table_.tags.erase(unset.key); }
+  void operator()(const DropCheck& drop) { table_.checks.erase(drop.name); }
+  void operator()(const DropPrimaryKey& /*drop*/) { table_.primary_key.reset(); }
+  void operator()(const DropForeignKey& drop) {
+    std::erase_if(table_.foreign_keys, [&](const ForeignKey& key) { return key.name.text() == drop.key->name.text(); });
+  }
+
+  void operator()(const RenameColumn& rename) {
+    const ColumnPath from = rename.from();
+    const Identifier& to = rename.path.back();
+    field(from).name = to;
+    for (ColumnPath& key : table_.clustering.keys) {
+      if (key.size() >= from.size() && std::equal(from.begin(), from.end(), key.begin())) key[from.size() - 1] = to;
+    }
+    if (from.size() > 1) return;
+    positions_[to.key()] = positions_.at(from.front().key());
+    positions_.erase(from.front().key());
+    std::ranges::replace(table_.partitioned_by, from.front(), to);
+    drop_keys_on(from.front());
+  }
+
+  void operator()(const AddColumn& add) {
+    if (add.path.size() == 1) {
+      positions_[add.field->name.key()] = table_.columns.size();
+      table_.columns.push_back(Column{*add.field});
+      return;
+    }
+    std::vector<Field>& siblings = siblings_of(add.path);
+    siblings.insert(add.after ? find_in(siblings, *add.after) + 1 : siblings.begin(), *add.field);
+  }
+
+  void operator()(const DropColumn& drop) {
+    if (drop.path.size() == 1) {
+      positions_.erase(column(drop.path.front()).name.key());
+      drop_keys_on(drop.path.front());
+      return;
+    }
+    std::vector<Field>& siblings = siblings_of(drop.path);
+    siblings.erase(find_in(siblings, drop.path.back()));
+  }
+
+  void operator()(const AlterClustering& alter) {
+    std::vector<ColumnPath> picked = std::move(table_.clustering.keys);
+    table_.clustering = *alter.to;
+    if (alter.to->automatic) table_.clustering.keys = std::move(picked);
+    table_.properties.erase(kClusterByAuto);
+    table_.properties.erase(kClusteringColumns);
+  }
+
+  void operator()(const DropColumnDefault& drop) { column(drop.path.front()).default_value = {}; }
+  void operator()(const AlterColumnType& alter) { field(alter.path).type = *alter.to; }
+  void operator()(const SetColumnTag& set) { column(set.column).tags.set(set.key, set.value); }
+  void operator()(const UnsetColumnTag& unset) { column(unset.column).tags.erase(unset.key); }
+  void operator()(const SetColumnComment& set) { field(set.path).comment = set.comment; }
+  void operator()(const SetTableComment& set) { table_.comment = set.comment; }
+  void operator()(const SetColumnNullability& set) { field(set.path).nullable = set.nullable; }
+  void operator()(const SetColumnDefault& set) { column(set.column).default_value.value = set.expression; }
+  void operator()(const AddCheck& add) { table_.checks.set(add.name, add.expression); }
+
+  void operator()(const SetPrimaryKey& set) {
+    table_.primary_key = set.key;
+    table_.primary_key->name = stored_name(set.key.name, platform_name(table_.name));
+  }
+
+  void operator()(const SetForeignKey& set) {
+    table_.foreign_keys.push_back(set.key);
+    table_.foreign_keys.back().name = stored_name(set.key.name, platform_name(table_.name, set.key));
+  }
+
+ private:
+  /// Unity Catalog keeps key names in lower case.
+  static Identifier stored_name(const Identifier& given, const Identifier& otherwise) { return given.empty() ? otherwise : Identifier(given.key()); }
+
+  [[noreturn]] static void fail_to_find(const Identifier& name) { throw std::logic_error("a statement names " + in_quotes(name.text()) + ", which is not there by then"); }
+
+  static std::vector<Field>::iterator find_in(std::vector<Field>& fields, const Identifier& name) {
+    const auto found = std::ranges::find(fields, name, &Field::name);
+    if (found == fields.end()) fail_to_find(name);
+    return found;
+  }
+
+  void index_columns() {
+    for (std::size_t at = 0; at < table_.columns.size(); ++at) positions_[table_.columns[at].name.key()] = at;
+  }
+
+  Column& column(const Identifier& name) {
+    const auto position = positions_.find(name.key());
+    if (position == positions_.end()) fail_to_find(name);
+    return table_.columns[position->second];
+  }
+
+  Field& field(std::span<const Identifier> path) {
+    Field* found = &column(path.front());
+    for (const Identifier& part : path.subspan(1)) found = &*find_in(found->type.fields, part);
+    return *found;
+  }
+
+  std::vector<Field>& siblings_of(const ColumnPath& path) { return field(std::span(path).first(path.size() - 1)).type.fields; }
+
+  /// As Databricks does, silently, when a column is renamed or dropped.
+  void drop_keys_on(const Identifier& name) {
+    if (table_.primary_key && contains(table_.primary_key->columns, name)) table_.primary_key.reset();
+    std::erase_if(table_.foreign_keys, [&](const ForeignKey& key) { return contains(key.columns, name); });
+  }
+
+  ObservedTable table_;
+  /// A dropped column only leaves this index until `finish`, which keeps wide tables linear.
+  std::unordered_map<std::string, std::size_t> positions_;
+};
+
+}  // namespace
+
+ObservedTable project(const ObservedTable* observed, const Actions& actions) {
+  Projector projector(observed == nullptr ? ObservedTable{} : *observed);
+  for (const Action& action : actions) std::visit(projector, action);
+  return projector.finish();
+}
+
+}  // namespace delta_engine

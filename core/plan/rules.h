@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "core/model/options.h"
+#include "core/plan/laws.h"
+#include "core/report/report.h"
+
+namespace delta_engine {
+
+// Judged by the planner, which sees the other tables and the finished plan.
+inline constexpr std::string_view kConstraintNameTaken = "ConstraintNameTaken";
+inline constexpr std::string_view kPlanDoesNotConverge = "PlanDoesNotConverge";
+
+/// The laws' failures if there are any, else the safety rules'. One failure rejects the table.
+std::vector<Failure> judge(const Drift& drift, const std::vector<Hazard>& hazards, const PlanOptions& options);
+
+void add_failures(std::vector<Failure>& failures, std::string_view rule, Violations violations);
+
+std::vector<std::string_view> rule_names();
+
+}  // namespace delta_engine

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/json/json.h"
+#include "core/json/writer.h"
+
+// Each command reads its request and writes its result, or throws `InvalidInput`.
+namespace delta_engine::commands {
+
+// run_commands.cpp
+void reads(Json request, JsonWriter& json);
+void details(Json request, JsonWriter& json);
+void plan(Json request, JsonWriter& json);
+void seal(Json request, JsonWriter& json);
+void replay(Json request, JsonWriter& json);
+void standing(Json request, JsonWriter& json);
+void project(Json request, JsonWriter& json);
+void assume(Json request, JsonWriter& json);
+void compare(Json request, JsonWriter& json);
+
+// document_commands.cpp
+void conclude(Json request, JsonWriter& json);
+void render(Json request, JsonWriter& json);
+void lint(Json request, JsonWriter& json);
+void import_snapshot(Json request, JsonWriter& json);
+void tidy(Json request, JsonWriter& json);
+void describe(Json request, JsonWriter& json);
+void quote(Json request, JsonWriter& json);
+void suggest(Json request, JsonWriter& json);
+void vocabulary(Json request, JsonWriter& json);
+
+}  // namespace delta_engine::commands

@@ -1,0 +1,125 @@
+#include <fmt/format.h>
+
+#include "core/catalog/create_statement.h"
+#include "core/catalog/description.h"
+#include "core/catalog/import.h"
+#include "core/checks/check_declarations.h"
+#include "core/checks/lint.h"
+#include "core/documents/shared_keys.h"
+#include "core/documents/snapshot_document.h"
+#include "core/plan/rules.h"
+#include "core/protocol/commands.h"
+#include "core/report/markdown_report.h"
+#include "core/report/report_json.h"
+#include "core/report/text_report.h"
+#include "core/text/sql_tokens.h"
+
+namespace delta_engine::commands {
+namespace {
+
+Strings texts_of(Json request, std::string_view key) {
+  JsonReader reader(request, "request");
+  Strings texts = reader.texts(request[key]);
+  reader.finish();
+  return texts;
+}
+
+}  // namespace
+
+void conclude(Json request, JsonWriter& json) {
+  Report report = read_report(request["report"]);
+  delta_engine::conclude(report, read_outcomes(request["outcomes"]));
+  write_report(json, report);
+}
+
+void render(Json request, JsonWriter& json) {
+  constexpr std::string_view kFormats[] = {"summary", "diff", "text", "sql", "markdown"};
+  constexpr std::array kRenderers{render_summary, render_diff, render_text, render_sql, render_markdown};
+  JsonReader reader(request, "options");
+  const std::size_t format = reader.choice<std::size_t>(request["format"], kFormats, "format").value_or(0);
+  RenderOptions options{.color = reader.flag(request["color"]).value_or(false), .page_url = reader.text(request["page_url"]), .limit = reader.count(request["limit"])};
+  for (const Json line : reader.list(request["target"])) {
+    const Strings parts = reader.texts(line);
+    if (parts.size() == 2) options.target.emplace_back(parts[0], parts[1]);
+  }
+  reader.finish();
+  json.text(kRenderers[format](read_report(request["report"]), options));
+}
+
+void lint(Json request, JsonWriter& json) {
+  Declarations declarations = read_declarations(request["declarations"]);
+  check_declarations(declarations);
+  json.objects(delta_engine::lint(declarations, request["config"]), [&](const LintFinding& finding) {
+    json.key("rule").text(finding.rule);
+    json.key("level").text(name_in(kLintLevelNames, finding.level));
+    json.key("table").text(finding.table);
+    json.key("path").path(finding.path);
+    json.key("message").text(finding.message);
+  });
+}
+
+void import_snapshot(Json request, JsonWriter& json) {
+  const Import imported = import_tables(read_snapshot(request["snapshot"]), Selection(texts_of(request, "select")));
+  json.object([&] {
+    json.key("tables").list(imported.tables, [&](const DesiredTable& table) { write_declaration(json, table); });
+    json.key("skipped").objects(imported.skipped, [&](const SkippedTable& skipped) {
+      json.key("table").text(skipped.table);
+      json.key("reason").text(skipped.reason);
+      json.key("failed").flag(skipped.failed);
+    });
+  });
+}
+
+void tidy(Json request, JsonWriter& json) {
+  Snapshot snapshot = read_snapshot(request["snapshot"]);
+  if (const Strings globs = texts_of(request, "select"); !globs.empty()) snapshot.narrow_to(globs);
+  write_snapshot(json, snapshot);
+}
+
+void describe(Json request, JsonWriter& json) {
+  JsonReader reader(request, "request");
+  const TableName name = read_table_name(reader, request["table"]).value_or(TableName{});
+  reader.finish();
+  json.object([&] {
+    std::string_view source = "DESCRIBE TABLE";
+    try {
+      ObservedTable table = read_description(name, request["description"].text());
+      source = "SHOW CREATE TABLE";
+      if (request["create_statement"].given()) read_create_statement(request["create_statement"].text(), table);
+      write_observed_table(json.key("table"), table);
+    } catch (const SyntaxError& error) {
+      write_read_error(json.key("error"), name.full(), {"UNREADABLE_DESCRIPTION", fmt::format("The answer to {} cannot be read: {}. Try again, and report it if it lasts.", source, error.what())});
+    }
+  });
+}
+
+void quote(Json request, JsonWriter& json) {
+  json.object([&] {
+    json.key("names").texts(texts_of(request, "names"), [](const std::string& name) { return join(split(name, '.'), ".", backticked); });
+    json.key("literals").texts(texts_of(request, "literals"), sql_literal);
+  });
+}
+
+void suggest(Json request, JsonWriter& json) {
+  const Strings known = texts_of(request, "known");
+  if (const auto meant = closest(request["word"].text(), std::vector<std::string_view>(known.begin(), known.end()))) {
+    json.text(*meant);
+  } else {
+    json.null();
+  }
+}
+
+void vocabulary(Json /*request*/, JsonWriter& json) {
+  json.object([&] {
+    json.key("table_keys").texts(kTableKeys);
+    json.key("column_keys").texts(kColumnKeys);
+    json.key("foreign_key_keys").texts(kForeignKeyKeys);
+    json.key("identity_keys").texts(kIdentityKeys);
+    json.key("scopes").texts(kScopeNames);
+    json.key("hazards").texts(kHazardNames);
+    json.key("rules").texts(rule_names());
+    json.key("lint_rules").texts(kLintRuleNames);
+  });
+}
+
+}  // namespace delta_engine::commands

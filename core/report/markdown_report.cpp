@@ -1,0 +1,181 @@
+#include "core/report/markdown_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdint>
+
+#include "core/report/text_report.h"
+#include "core/text/unicode.h"
+
+namespace delta_engine {
+namespace {
+
+/// GitHub takes 65,536 characters, and the comment's marker needs a few.
+constexpr std::size_t kUsualLimit = 65'000;
+constexpr std::size_t kLongestLine = 1000;
+
+/// Text that stays text: no markup, and no link, mention or emoji that GitHub would make of it.
+std::string escaped(std::string_view text) {
+  constexpr std::string_view kMarkup = "\\`*_[]<>|~&$#!@";
+  constexpr std::string_view kZeroWidthSpace = "&#8203;";
+  const std::string line = printable(shortened(text, kLongestLine));
+  std::string safe;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const char character = line[at];
+    const auto is_alphanumeric = [&](std::size_t where) { return where < line.size() && std::isalnum(static_cast<unsigned char>(line[where])) != 0; };
+    const bool inside_a_word = character == '_' && is_alphanumeric(at - 1) && is_alphanumeric(at + 1);
+    const bool is_markup = kMarkup.find(character) != std::string_view::npos && !inside_a_word;
+    safe += is_markup ? fmt::format("&#{};", static_cast<int>(character)) : std::string(1, character);
+    const bool may_link = character == '@' || character == '#' || character == ':' || (character == '.' && safe.ends_with("www."));
+    if (may_link && at + 1 < line.size() && line[at + 1] != ' ') safe += kZeroWidthSpace;
+  }
+  return safe;
+}
+
+std::string code(std::string_view text) { return "<code>" + escaped(text) + "</code>"; }
+
+std::string fenced(std::string_view language, const Strings& lines) {
+  const std::string body = join(lines, "\n");
+  std::size_t longest_run = 2;
+  std::size_t run = 0;
+  for (const char character : body) {
+    run = character == '`' ? run + 1 : 0;
+    longest_run = std::max(longest_run, run);
+  }
+  return fmt::format("{0}{1}\n{2}\n{0}\n\n", std::string(longest_run + 1, '`'), language, body);
+}
+
+std::string link_target(std::string_view url) {
+  std::string target;
+  for (const char character : url) {
+    const auto byte = static_cast<unsigned char>(character);
+    const bool plain = byte > ' ' && byte < 0x7F && !has_text("()<>\\\"`", {&character, 1});
+    target += plain ? std::string(1, character) : fmt::format("%{:02X}", static_cast<int>(byte));
+  }
+  return target;
+}
+
+std::string headline(const Report& report) {
+  const Counts counts = report.counts();
+  if (counts.failed > 0) return fmt::format("❌ {} failed", counted(counts.failed, "table"));
+  if (counts.changed == 0) return "✅ No changes";
+  const std::string changes = counted(counts.changed, "table") + (report.dry_run ? " to change" : " changed");
+  const auto hazard = report.highest_hazard();
+  return hazard ? fmt::format("⚠️ {}, with hazards (worst: {})", changes, name_in(kHazardNames, *hazard)) : "✅ " + changes;
+}
+
+std::string verdict(const Report& report, const RenderOptions& options) {
+  std::string text = fmt::format("## delta-engine {}: {}\n\n**{}**\n\n", report.dry_run ? "plan" : "apply", headline(report), tally(report));
+  if (const auto hazard = report.highest_hazard(); hazard && report.counts().failed > 0) {
+    text += fmt::format("Worst hazard: **{}**\n\n", name_in(kHazardNames, *hazard));
+  }
+  const auto labelled = [](const auto& entry) { return escaped(entry.first) + " " + code(shortened(entry.second, 200)); };
+  if (!options.target.empty()) text += join(options.target, " · ", labelled) + "\n\n";
+  if (const std::string source = source_note(report); !source.empty()) text += "> " + escaped(source) + "\n\n";
+  if (options.page_url.starts_with("http")) text += fmt::format("[Open the review page]({})\n\n", link_target(options.page_url));
+  return text;
+}
+
+/// How much to say. Each stage says less than the one before.
+struct Detail {
+  bool sql;
+  bool diffs;
+  std::size_t most_items;
+};
+
+constexpr Detail kStages[] = {{true, true, SIZE_MAX}, {false, true, SIZE_MAX}, {false, false, SIZE_MAX}, {false, false, 200},
+                              {false, false, 100},    {false, false, 50},      {false, false, 15},      {false, false, 3}};
+
+std::string section(std::string_view title, Strings items, std::size_t most_items) {
+  if (items.empty()) return {};
+  const std::size_t total = items.size();
+  if (total > most_items) {
+    items.resize(most_items);
+    items.push_back(fmt::format("… and {} more", total - most_items));
+  }
+  return fmt::format("### {} ({})\n\n- {}\n\n", title, total, join(items, "\n- "));
+}
+
+std::string section_of_names(std::string_view title, Strings names, std::size_t most_items) {
+  for (std::string& name : names) name = code(name);
+  return section(title, std::move(names), most_items);
+}
+
+Strings failure_items(const Report& report) {
+  Strings items;
+  // A blocked table's failure only echoes its parent's, so those come last and are shed first.
+  Strings echoes;
+  for (const TableReport& table : report.tables) {
+    for (const Failure& failure : table.failures) {
+      (failure.code == kBlocked ? echoes : items).push_back(fmt::format("**{}** in {}: {}", escaped(failure.code), code(table.name), escaped(failure.message)));
+    }
+  }
+  items.insert(items.end(), echoes.begin(), echoes.end());
+  return items;
+}
+
+Strings hazard_items(const Report& report) {
+  Strings items;
+  for (const auto& [table, hazard] : hazards_worst_first(report)) {
+    const std::string item = fmt::format("**{}** in {}: {} {}", name_in(kHazardNames, hazard->code), code(table->name), escaped(hazard->message), origin_note(hazard->origin));
+    items.emplace_back(trimmed(item));
+  }
+  return items;
+}
+
+Strings diff_lines(const std::vector<Change>& changes) {
+  Strings lines;
+  for (std::size_t kind = 0; kind < std::size(kChangeKindNames); ++kind) {
+    const Strings group = aligned_changes(changes, static_cast<ChangeKind>(kind));
+    if (!group.empty()) lines.push_back(fmt::format("# {}", kChangeKindNames[kind]));
+    lines.insert(lines.end(), group.begin(), group.end());
+  }
+  return lines;
+}
+
+std::string changes_section(const Report& report, const Detail& detail) {
+  Strings titles;
+  std::string folded;
+  for (const TableReport& table : report.tables) {
+    const std::vector<Change>& changes = table.planned ? table.changes : table.rejected_changes;
+    if (changes.empty()) continue;
+    const std::string note = table_note(table, report.dry_run);
+    titles.push_back(fmt::format("{}: {}{}", code(table.name), count_changes(changes), note.empty() ? "" : " (" + note + ")"));
+    if (!detail.diffs) continue;
+    folded += fmt::format("<details><summary>{}</summary>\n\n{}", titles.back(), fenced("diff", diff_lines(changes)));
+    Strings statements;
+    for (const std::string& statement : table.statements) statements.push_back(printable(statement) + ";");
+    if (detail.sql && !statements.empty()) folded += fenced("sql", statements);
+    folded += "</details>\n\n";
+  }
+  if (!detail.diffs || titles.empty()) return section("Changes", std::move(titles), detail.most_items);
+  return fmt::format("### Changes ({})\n\n{}", titles.size(), folded);
+}
+
+std::string body(const Report& report, const Detail& detail) {
+  Strings warnings = warning_lines(report);
+  for (std::string& warning : warnings) warning = "⚠️ " + escaped(warning);
+  return section("Failures", failure_items(report), detail.most_items) + section("Hazards", hazard_items(report), detail.most_items) +
+         changes_section(report, detail) + section("Warnings", std::move(warnings), detail.most_items) +
+         section_of_names("No longer managed, and left as they are", report.no_longer_managed, detail.most_items) +
+         section_of_names("Unmanaged", report.unmanaged, detail.most_items);
+}
+
+std::string shed_note(std::string_view what) { return fmt::format("_{} left out to fit. The review page and the saved plan have everything._", what); }
+
+}  // namespace
+
+std::string render_markdown(const Report& report, const RenderOptions& options) {
+  const std::string head = verdict(report, options);
+  for (const Detail& detail : kStages) {
+    std::string text = head + body(report, detail);
+    if (!detail.sql) text += shed_note(detail.diffs ? "The SQL is" : "Diffs and SQL are");
+    // Bytes are never fewer than characters, however those are counted.
+    if (text.size() <= (options.limit == 0 ? kUsualLimit : options.limit)) return std::string(trimmed(text));
+  }
+  return head + shed_note("All detail is");
+}
+
+}  // namespace delta_engine

@@ -1,0 +1,130 @@
+#include "core/report/phrases.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+
+namespace delta_engine {
+namespace {
+
+struct Nouns {
+  std::string_view one, many;
+};
+
+// In the order of ChangeKind.
+constexpr Nouns kKindNouns[] = {
+    {"table change", "table changes"}, {"column", "columns"}, {"key", "keys"}, {"check", "checks"},
+    {"clustering", "clustering"}, {"partitioning", "partitioning"}, {"table feature", "table features"},
+    {"property", "properties"}, {"tag", "tags"}, {"comment", "comments"},
+};
+
+/// Reads `2026-01-05T09:30:00.000Z`, with or without the fraction.
+std::optional<std::chrono::milliseconds> since_epoch(std::string_view time) {
+  using std::chrono::hours, std::chrono::milliseconds, std::chrono::minutes, std::chrono::seconds;
+  constexpr std::size_t kWholeSeconds = 19;
+  if (time.size() <= kWholeSeconds || !(time.ends_with('Z') || time.ends_with("+00:00"))) return std::nullopt;
+  const auto part = [&](std::size_t at, std::size_t length) { return static_cast<int>(parse_integer(time.substr(at, length)).value_or(0)); };
+  const auto date = std::chrono::year(part(0, 4)) / part(5, 2) / part(8, 2);
+  if (!date.ok()) return std::nullopt;
+  return std::chrono::sys_days(date).time_since_epoch() + hours(part(11, 2)) + minutes(part(14, 2)) + seconds(part(17, 2)) +
+         milliseconds(time[kWholeSeconds] == '.' ? part(20, 3) : 0);
+}
+
+std::optional<std::int64_t> milliseconds_between(std::string_view from, std::string_view to) {
+  const auto start = since_epoch(from);
+  const auto end = since_epoch(to);
+  if (!start || !end) return std::nullopt;
+  return std::max<std::int64_t>((*end - *start).count(), 0);
+}
+
+std::string age_in_words(std::int64_t milliseconds) {
+  const auto minutes = static_cast<std::size_t>(milliseconds / 60'000);
+  if (minutes == 0) return "less than a minute";
+  if (minutes < 120) return counted(minutes, "minute");
+  const std::size_t hours = minutes / 60;
+  return hours < 48 ? counted(hours, "hour") : counted(hours / 24, "day");
+}
+
+}  // namespace
+
+std::string tally(const Report& report) {
+  const std::string tables = counted(report.tables.size(), "table");
+  if (report.dry_run) {
+    const Counts counts = report.counts();
+    return fmt::format("{}: {} changed, {} unchanged, {} deferred, {} failed", tables, counts.changed, counts.unchanged, counts.deferred, counts.failed);
+  }
+  std::array<std::size_t, std::size(kChangeStateNames)> counts{};
+  for (const TableReport& table : report.tables) ++counts[static_cast<std::size_t>(table.state(false))];
+  Strings parts;
+  for (std::size_t state = 0; state < counts.size(); ++state) {
+    if (counts[state] > 0) parts.push_back(fmt::format("{} {}", counts[state], kChangeStateNames[state]));
+  }
+  return parts.empty() ? tables : tables + ": " + join(parts);
+}
+
+std::string duration(const Report& report) {
+  const std::int64_t tenths = (milliseconds_between(report.started_at, report.ended_at).value_or(0) + 50) / 100;
+  return fmt::format("{}.{}s", tenths / 10, tenths % 10);
+}
+
+std::string count_changes(const std::vector<Change>& changes) {
+  Strings parts;
+  for (std::size_t kind = 0; kind < std::size(kKindNouns); ++kind) {
+    const auto count = std::ranges::count(changes, static_cast<ChangeKind>(kind), &Change::kind);
+    if (count > 0) parts.push_back(fmt::format("{} {}", count, count == 1 ? kKindNouns[kind].one : kKindNouns[kind].many));
+  }
+  return join(parts);
+}
+
+std::string in_brief(const Failure& failure) {
+  if (failure.phase == Phase::ForeignKey) return "foreign key " + failure.key.display();
+  return failure.subject.empty() ? failure.code : failure.code + " " + failure.subject;
+}
+
+std::string table_note(const TableReport& table, bool dry_run) {
+  Strings notes;
+  if (table.creates) notes.emplace_back("CREATE");
+  if (table.failed_in(Phase::Planning)) notes.emplace_back("REJECTED — no SQL is planned");
+  const ChangeState state = table.state(dry_run);
+  if (state == ChangeState::NotApplied || state == ChangeState::OutcomeUnknown) notes.emplace_back(name_in(kChangeStateNames, state));
+  if (state == ChangeState::PartiallyApplied) notes.push_back(fmt::format("partially applied, {}/{}", table.applied.value_or(0), table.statements.size()));
+  return join(notes, " — ");
+}
+
+std::string source_note(const Report& report) {
+  if (!report.catalog_read) return "No catalog was read: the base declarations stand in for it, so drift is not shown.";
+  if (report.snapshot_taken_at.empty()) return {};
+  const auto age = milliseconds_between(report.snapshot_taken_at, report.started_at);
+  // A read made for this very run has no age to speak of.
+  if (age == 0) return {};
+  return fmt::format("The snapshot was taken at {}{}.", report.snapshot_taken_at, age ? ", " + age_in_words(*age) + " ago" : "");
+}
+
+std::string_view origin_note(std::optional<Origin> origin) {
+  if (!origin) return {};
+  return origin == Origin::Drift ? "(drift that was already there)" : "(from this change)";
+}
+
+Strings warning_lines(const Report& report) {
+  Strings lines;
+  for (const TableReport& table : report.tables) {
+    for (const std::string& warning : table.warnings) lines.push_back(table.name + ": " + warning);
+  }
+  return lines;
+}
+
+std::vector<TableHazard> hazards_worst_first(const Report& report) {
+  std::vector<TableHazard> hazards;
+  for (std::size_t code = 0; code < std::size(kHazardNames); ++code) {
+    for (const TableReport& table : report.tables) {
+      for (const Hazard& hazard : table.hazards) {
+        if (hazard.code == static_cast<HazardCode>(code)) hazards.push_back({&table, &hazard});
+      }
+    }
+  }
+  return hazards;
+}
+
+}  // namespace delta_engine

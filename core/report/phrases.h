@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/report/report.h"
+
+// What the text and Markdown reports both say.
+namespace delta_engine {
+
+struct RenderOptions {
+  bool color = false;
+  /// Labelled lines, such as host and warehouse.
+  std::vector<std::pair<std::string, std::string>> target;
+  std::string page_url;
+  std::size_t limit = 0;
+};
+
+/// `3 tables: 1 changed, 2 unchanged, 0 deferred, 0 failed`; a real run counts its change states.
+std::string tally(const Report& report);
+/// `0.4s`
+std::string duration(const Report& report);
+/// `2 columns, 1 key`
+std::string count_changes(const std::vector<Change>& changes);
+/// The rule and subject, the exception type, or the key and parent.
+std::string in_brief(const Failure& failure);
+/// `CREATE — not applied`, or nothing.
+std::string table_note(const TableReport& table, bool dry_run);
+/// That no catalog was read, or how old the snapshot is; or nothing.
+std::string source_note(const Report& report);
+/// `(from this change)`, `(drift that was already there)`, or nothing.
+std::string_view origin_note(std::optional<Origin> origin);
+
+/// `table: warning`, for every table.
+Strings warning_lines(const Report& report);
+
+struct TableHazard {
+  const TableReport* table;
+  const Hazard* hazard;
+};
+
+std::vector<TableHazard> hazards_worst_first(const Report& report);
+
+}  // namespace delta_engine

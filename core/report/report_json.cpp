@@ -1,0 +1,217 @@
+#include "core/report/report_json.h"
+
+#include <algorithm>
+
+#include "core/json/reader.h"
+
+namespace delta_engine {
+namespace {
+
+constexpr int kReportVersion = 2;
+
+// Both in the order of Phase.
+constexpr std::string_view kFailureTypes[] = {"ForeignKeyFailure", "ReadFailure", "ValidationFailure", "ExecutionFailure"};
+constexpr std::string_view kFailureCodeKeys[] = {"reason", "exception_type", "rule", "exception_type"};
+
+void write_origin(JsonWriter& json, std::optional<Origin> origin) {
+  if (origin) json.key("origin").text(name_in(kOriginNames, *origin));
+}
+
+void write_changes(JsonWriter& json, const std::vector<Change>& changes) {
+  json.objects(changes, [&](const Change& change) {
+    json.key("kind").text(name_in(kChangeKindNames, change.kind));
+    json.key("operation").text(name_in(kOperationNames, change.operation));
+    json.key("subject").text(change.subject);
+    json.key("detail").text(change.detail());
+    if (change.phrases.size() > 1) json.key("phrases").texts(change.phrases);
+    write_origin(json, change.origin);
+  });
+}
+
+void write_dependency(JsonWriter& json, const Dependency& key) {
+  json.key("columns").texts(key.columns);
+  json.key("references").text(key.references);
+}
+
+void write_failure(JsonWriter& json, const Failure& failure) {
+  json.key("phase").text(name_in(kPhaseNames, failure.phase));
+  json.key("type").text(name_in(kFailureTypes, failure.phase));
+  json.key("message").text(failure.message);
+  json.key(name_in(kFailureCodeKeys, failure.phase)).text(failure.code);
+  switch (failure.phase) {
+    case Phase::ForeignKey:
+      write_dependency(json, failure.key);
+      break;
+    case Phase::Planning:
+      json.key("subject").text(failure.subject);
+      json.key("details").texts(failure.details);
+      break;
+    case Phase::Execution:
+      json.key("statement_index").count(failure.statement_index);
+      json.key("sql").text(failure.sql);
+      [[fallthrough]];
+    case Phase::Read:
+      json.key("diagnostic").text(failure.diagnostic);
+  }
+}
+
+void write_table_report(JsonWriter& json, const TableReport& table, bool dry_run) {
+  json.key("name").text(table.name);
+  json.key("status").text(table.status());
+  json.key("state").text(name_in(kChangeStateNames, table.state(dry_run)));
+  json.key("creates").flag(table.creates);
+  json.key("has_changes").flag(table.has_changes());
+  json.key("has_failures").flag(table.failed());
+  write_changes(json.key("changes"), table.changes);
+  write_changes(json.key("rejected_changes"), table.rejected_changes);
+  json.key("planned_sql_statements").texts(table.statements);
+  json.key("failures").objects(table.failures, [&](const Failure& failure) { write_failure(json, failure); });
+  json.key("hazards").objects(table.hazards, [&](const Hazard& hazard) {
+    json.key("code").text(name_in(kHazardNames, hazard.code));
+    json.key("subject").text(hazard.subject);
+    json.key("message").text(hazard.message);
+    write_origin(json, hazard.origin);
+  });
+  json.key("warnings").texts(table.warnings);
+  json.key("depends_on").objects(table.depends_on, [&](const Dependency& key) { write_dependency(json, key); });
+  if (!table.applied) {
+    json.key("execution").null();
+    return;
+  }
+  json.key("execution").object([&] {
+    json.key("applied").count(*table.applied);
+    json.key("total").count(table.statements.size());
+  });
+}
+
+void write_text_or_null(JsonWriter& json, std::string_view text) {
+  if (text.empty()) {
+    json.null();
+  } else {
+    json.text(text);
+  }
+}
+
+class ReportReader {
+ public:
+  explicit ReportReader(Json document) : document_(document), reader_(document, "report") {}
+
+  Report read() {
+    if (reader_.integer(document_["schema_version"]) != kReportVersion) reader_.fail(document_, "This is not a report of schema_version 2.");
+    Report report{.started_at = reader_.text(document_["started_at"]),
+                  .ended_at = reader_.text(document_["ended_at"]),
+                  .dry_run = reader_.flag(document_["dry_run"]).value_or(true),
+                  .catalog_read = reader_.flag(document_["catalog_read"]).value_or(true),
+                  .snapshot_taken_at = reader_.text(document_["snapshot_taken_at"]),
+                  .unmanaged = reader_.texts(document_["unmanaged"]),
+                  .no_longer_managed = reader_.texts(document_["no_longer_managed"]),
+                  .tables = each(document_["tables"], &ReportReader::table)};
+    reader_.finish();
+    return report;
+  }
+
+ private:
+  template <typename Item>
+  std::vector<Item> each(Json list, Item (ReportReader::*read_item)(Json)) {
+    std::vector<Item> items;
+    for (const Json entry : reader_.list(list)) items.push_back((this->*read_item)(entry));
+    return items;
+  }
+
+  template <typename Enum>
+  Enum word(Json value, Words names) {
+    return reader_.choice<Enum>(value, names, value.key()).value_or(Enum{});
+  }
+
+  TableReport table(Json entry) {
+    const auto state = word<ChangeState>(entry["state"], kChangeStateNames);
+    const Json applied = entry["execution"]["applied"];
+    return {.name = reader_.text(entry["name"]),
+            .planned = state != ChangeState::Deferred && state != ChangeState::NotPlanned,
+            .deferred = state == ChangeState::Deferred,
+            .creates = reader_.flag(entry["creates"]).value_or(false),
+            .changes = each(entry["changes"], &ReportReader::change),
+            .rejected_changes = each(entry["rejected_changes"], &ReportReader::change),
+            .statements = reader_.texts(entry["planned_sql_statements"]),
+            .failures = each(entry["failures"], &ReportReader::failure),
+            .hazards = each(entry["hazards"], &ReportReader::hazard),
+            .warnings = reader_.texts(entry["warnings"]),
+            .depends_on = each(entry["depends_on"], &ReportReader::dependency),
+            .applied = applied.given() ? std::optional(reader_.count(applied)) : std::nullopt};
+  }
+
+  std::optional<Origin> origin(Json entry) { return reader_.choice<Origin>(entry["origin"], kOriginNames, "origin"); }
+
+  Change change(Json entry) {
+    Strings phrases = reader_.texts(entry["phrases"]);
+    if (phrases.empty() && !entry["detail"].text().empty()) phrases.push_back(reader_.text(entry["detail"]));
+    return {word<ChangeKind>(entry["kind"], kChangeKindNames), word<Operation>(entry["operation"], kOperationNames),
+            reader_.text(entry["subject"]), std::move(phrases), origin(entry)};
+  }
+
+  Hazard hazard(Json entry) {
+    return {word<HazardCode>(entry["code"], kHazardNames), reader_.text(entry["subject"]), reader_.text(entry["message"]), origin(entry)};
+  }
+
+  Dependency dependency(Json entry) { return {reader_.texts(entry["columns"]), reader_.text(entry["references"])}; }
+
+  Failure failure(Json entry) {
+    const auto phase = word<Phase>(entry["phase"], kPhaseNames);
+    return {.phase = phase,
+            .code = reader_.text(entry[name_in(kFailureCodeKeys, phase)]),
+            .message = reader_.text(entry["message"]),
+            .subject = reader_.text(entry["subject"]),
+            .details = reader_.texts(entry["details"]),
+            .key = dependency(entry),
+            .diagnostic = reader_.text(entry["diagnostic"]),
+            .statement_index = reader_.count(entry["statement_index"]),
+            .sql = reader_.text(entry["sql"])};
+  }
+
+  Json document_;
+  JsonReader reader_;
+};
+
+}  // namespace
+
+void write_report(JsonWriter& json, const Report& report) {
+  json.object([&] {
+    const Counts counts = report.counts();
+    const auto hazard = report.highest_hazard();
+    json.key("schema_version").number(kReportVersion);
+    json.key("started_at").text(report.started_at);
+    json.key("ended_at").text(report.ended_at);
+    json.key("dry_run").flag(report.dry_run);
+    json.key("has_changes").flag(std::ranges::any_of(report.tables, &TableReport::has_changes));
+    json.key("has_failures").flag(counts.failed > 0);
+    write_text_or_null(json.key("highest_hazard"), hazard ? name_in(kHazardNames, *hazard) : "");
+    json.key("counts").object([&] {
+      json.key("changed").count(counts.changed);
+      json.key("unchanged").count(counts.unchanged);
+      json.key("deferred").count(counts.deferred);
+      json.key("failed").count(counts.failed);
+    });
+    json.key("catalog_read").flag(report.catalog_read);
+    write_text_or_null(json.key("snapshot_taken_at"), report.snapshot_taken_at);
+    json.key("unmanaged").texts(report.unmanaged);
+    json.key("no_longer_managed").texts(report.no_longer_managed);
+    json.key("tables").objects(report.tables, [&](const TableReport& table) { write_table_report(json, table, report.dry_run); });
+  });
+}
+
+Report read_report(Json document) { return ReportReader(document).read(); }
+
+std::vector<TableOutcome> read_outcomes(Json document) {
+  JsonReader reader(document, "outcomes");
+  std::vector<TableOutcome> outcomes;
+  for (const Json entry : reader.list(document)) {
+    const Json failure = entry["failure"];
+    outcomes.push_back({reader.text(entry["table"]), reader.count(entry["applied"]),
+                        failure.given() ? std::optional(reader.text(failure["exception_type"])) : std::nullopt,
+                        reader.text(failure["message"]), reader.texts(entry["warnings"])});
+  }
+  reader.finish();
+  return outcomes;
+}
+
+}  // namespace delta_engine

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "core/json/json.h"
+#include "core/json/writer.h"
+#include "core/report/report.h"
+
+namespace delta_engine {
+
+/// Version 2 of the Python package's report, with further keys beside its own.
+void write_report(JsonWriter& json, const Report& report);
+
+/// Reads what `write_report` wrote. Both throw `InvalidInput`.
+Report read_report(Json document);
+std::vector<TableOutcome> read_outcomes(Json document);
+
+}  // namespace delta_engine

@@ -1,0 +1,268 @@
+#include "core/report/text_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/text/unicode.h"
+
+namespace delta_engine {
+namespace {
+
+constexpr std::size_t kLongestDetail = 60;
+
+enum class Color : std::uint8_t { Plain = 0, Bold = 1, Dim = 2, Red = 31, Green = 32, Yellow = 33 };
+
+Strings aligned(std::vector<Strings> rows) {
+  // One enormous cell must not be repeated as padding in every other row.
+  constexpr std::size_t kWidestPadding = 800;
+  std::vector<std::size_t> widths;
+  for (Strings& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t at = 0; at < row.size(); ++at) {
+      row[at] = printable(row[at]);
+      const std::size_t width = length_in_code_points(row[at]);
+      if (width <= kWidestPadding) widths[at] = std::max(widths[at], width);
+    }
+  }
+  Strings lines;
+  for (const Strings& row : rows) {
+    std::string line;
+    for (std::size_t at = 0; at < row.size(); ++at) {
+      line += row[at];
+      line.append(widths[at] - std::min(widths[at], length_in_code_points(row[at])) + 2, ' ');
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+    lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
+/// Lines of text, in blocks with one blank line between them.
+class Page {
+ public:
+  explicit Page(bool color) : color_(color) {}
+
+  void block() {
+    if (!text_.empty()) text_ += '\n';
+  }
+
+  void line(std::size_t indent, std::string_view text, Color color = Color::Plain) {
+    text_.append(indent, ' ');
+    const bool paint = color_ && color != Color::Plain;
+    text_ += paint ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(color), printable(text)) : printable(text);
+    text_ += '\n';
+  }
+
+  void heading(std::string_view title, char underline) {
+    block();
+    line(0, title, Color::Bold);
+    line(0, std::string(title.size(), underline));
+  }
+
+  std::string take() {
+    if (!text_.empty()) text_.pop_back();
+    return std::move(text_);
+  }
+
+ private:
+  bool color_;
+  std::string text_;
+};
+
+std::string_view why_no_records(const TableReport& table) {
+  if (table.failed_in(Phase::Read)) return "(the read failed; see the failures)";
+  if (table.deferred) return "(absent, and its scope cannot create it)";
+  return table.failed() ? "(no changes; see the failures)" : "(no changes)";
+}
+
+Color color_of_sign(char sign) {
+  if (sign == '+') return Color::Green;
+  return sign == '-' ? Color::Red : Color::Yellow;
+}
+
+void add_table_diff(Page& page, const TableReport& table, bool dry_run) {
+  const std::string note = table_note(table, dry_run);
+  page.block();
+  page.line(0, note.empty() ? table.name : fmt::format("{}  ({})", table.name, note), Color::Bold);
+  const std::vector<Change>& changes = table.planned ? table.changes : table.rejected_changes;
+  if (changes.empty()) page.line(2, why_no_records(table), Color::Dim);
+  for (std::size_t index = 0; index < std::size(kChangeKindNames); ++index) {
+    const auto kind = static_cast<ChangeKind>(index);
+    const Strings lines = aligned_changes(changes, kind);
+    if (!lines.empty()) page.line(2, kind == ChangeKind::Features ? "table features" : kChangeKindNames[index]);
+    for (const std::string& line : lines) page.line(4, line, color_of_sign(line.front()));
+  }
+}
+
+void add_diff(Page& page, const Report& report) {
+  page.heading("DIFF", '=');
+  for (const TableReport& table : report.tables) add_table_diff(page, table, report.dry_run);
+}
+
+std::string statements_cell(const TableReport& table, bool dry_run) {
+  const bool held_back = table.failed() && table.state(dry_run) == ChangeState::NotApplied;
+  if (table.applied || held_back) return fmt::format("{}/{}", table.applied.value_or(0), table.statements.size());
+  return table.failed() ? "—" : std::to_string(table.statements.size());
+}
+
+std::string detail_cell(const TableReport& table) {
+  if (table.failed()) {
+    const std::size_t more = table.failures.size() - 1;
+    return in_brief(table.failures.front()) + (more == 0 ? "" : fmt::format(" (+{} more)", more));
+  }
+  if (table.deferred) return "absent, and its scope cannot create it";
+  return table.changes.empty() ? "no changes" : count_changes(table.changes);
+}
+
+Color color_of_table(const TableReport& table) {
+  if (table.failed()) return Color::Red;
+  if (table.deferred) return Color::Yellow;
+  return table.has_changes() ? Color::Green : Color::Plain;
+}
+
+void add_grid(Page& page, const Report& report) {
+  std::vector<Strings> rows{{"TABLE", "STATUS", "STATEMENTS", "DETAIL"}};
+  for (const TableReport& table : report.tables) {
+    rows.push_back({table.name, table.status(), statements_cell(table, report.dry_run), shortened(printable(detail_cell(table)), kLongestDetail)});
+  }
+  const Strings lines = aligned(std::move(rows));
+  page.block();
+  page.line(0, lines.front(), Color::Bold);
+  for (std::size_t at = 0; at < report.tables.size(); ++at) page.line(0, lines[at + 1], color_of_table(report.tables[at]));
+}
+
+std::string failure_line(const Failure& failure) {
+  const bool names_its_code = failure.phase == Phase::Read || failure.phase == Phase::Execution;
+  return names_its_code ? failure.message : failure.code + ": " + failure.message;
+}
+
+void add_failures(Page& page, const Report& report) {
+  if (report.counts().failed > 0) page.heading("Failures", '-');
+  for (const TableReport& table : report.tables) {
+    if (table.failed()) page.line(2, table.name, Color::Bold);
+    for (const Failure& failure : table.failures) {
+      page.line(4, failure_line(failure), Color::Red);
+      for (const std::string& detail : failure.details) page.line(8, detail);
+      if (!failure.sql.empty()) page.line(8, failure.sql);
+    }
+  }
+}
+
+std::string hazard_title(const TableHazard& found) {
+  const Hazard& hazard = *found.hazard;
+  const std::string title = fmt::format("{}  {}  {}  {}", name_in(kHazardNames, hazard.code), found.table->name, hazard.subject, origin_note(hazard.origin));
+  return std::string(trimmed(title));
+}
+
+void add_hazards(Page& page, const Report& report) {
+  const std::vector<TableHazard> hazards = hazards_worst_first(report);
+  if (!hazards.empty()) page.heading("Hazards", '-');
+  for (const TableHazard& found : hazards) {
+    page.line(2, hazard_title(found), found.hazard->code == HazardCode::DataLoss ? Color::Red : Color::Yellow);
+    page.line(4, found.hazard->message);
+  }
+}
+
+void add_list(Page& page, std::string_view title, const Strings& lines) {
+  if (!lines.empty()) page.heading(title, '-');
+  for (const std::string& line : lines) page.line(2, line);
+}
+
+void add_summary(Page& page, const Report& report) {
+  page.heading("SYNC REPORT", '=');
+  const std::string source = source_note(report);
+  if (report.dry_run || !source.empty()) page.block();
+  if (report.dry_run) page.line(0, "PLAN — no planned SQL executed");
+  if (!source.empty()) page.line(0, source, Color::Yellow);
+  add_grid(page, report);
+  add_failures(page, report);
+  add_hazards(page, report);
+  add_list(page, "Warnings", warning_lines(report));
+  add_list(page, "No longer managed (left as they are)", report.no_longer_managed);
+  add_list(page, "Unmanaged (nobody declares them)", report.unmanaged);
+  page.block();
+  page.line(0, fmt::format("{} ({})", tally(report), duration(report)), Color::Bold);
+}
+
+void add_target(Page& page, const RenderOptions& options) {
+  if (options.target.empty()) return;
+  std::vector<Strings> rows;
+  rows.reserve(options.target.size());
+  for (const auto& [label, value] : options.target) rows.push_back({label, value});
+  page.heading("TARGET", '=');
+  page.block();
+  for (const std::string& line : aligned(std::move(rows))) page.line(0, line);
+}
+
+void add_planned_sql(Page& page, const Report& report) {
+  if (std::ranges::any_of(report.tables, &TableReport::has_changes)) page.heading("PLANNED SQL", '=');
+  for (const TableReport& table : report.tables) {
+    if (!table.has_changes()) continue;
+    page.block();
+    page.line(0, "-- " + table.name, Color::Dim);
+    for (const std::string& statement : table.statements) page.line(0, statement);
+  }
+}
+
+std::string sql_comment(std::string_view text) {
+  // A backslash at the end would carry the comment on to the next line.
+  return "-- " + printable(text) + (text.ends_with('\\') ? " \n" : "\n");
+}
+
+}  // namespace
+
+Strings aligned_changes(const std::vector<Change>& changes, ChangeKind kind) {
+  std::vector<Strings> rows;
+  for (const Change& change : changes) {
+    if (change.kind != kind) continue;
+    Strings& row = rows.emplace_back(change.phrases);
+    row.insert(row.begin(), fmt::format("{} {}", name_in(kOperationSigns, change.operation), change.subject));
+    if (change.origin) row.emplace_back(origin_note(change.origin));
+  }
+  return aligned(std::move(rows));
+}
+
+std::string render_diff(const Report& report, const RenderOptions& options) {
+  Page page(options.color);
+  add_diff(page, report);
+  return page.take();
+}
+
+std::string render_summary(const Report& report, const RenderOptions& options) {
+  Page page(options.color);
+  add_summary(page, report);
+  return page.take();
+}
+
+std::string render_text(const Report& report, const RenderOptions& options) {
+  Page page(options.color);
+  add_target(page, options);
+  add_diff(page, report);
+  add_summary(page, report);
+  add_planned_sql(page, report);
+  return page.take();
+}
+
+std::string render_sql(const Report& report, const RenderOptions& /*options*/) {
+  std::string notes;
+  if (const std::string source = source_note(report); !source.empty()) notes += sql_comment(source);
+  for (const TableHazard& found : hazards_worst_first(report)) notes += sql_comment("Hazard " + hazard_title(found) + ": " + found.hazard->message);
+  for (const std::string& name : report.no_longer_managed) notes += sql_comment("No longer managed: " + name);
+  for (const std::string& name : report.unmanaged) notes += sql_comment("Unmanaged: " + name);
+
+  Strings blocks;
+  if (!notes.empty()) blocks.push_back(notes);
+  for (const TableReport& table : report.tables) {
+    if (!table.failed() && !table.has_changes()) continue;
+    std::string& block = blocks.emplace_back(sql_comment(table.failed() ? table.name + " failed, so nothing runs for it" : table.name));
+    for (const Failure& failure : table.failures) block += sql_comment(failure_line(failure));
+    if (table.failed()) continue;
+    for (const std::string& statement : table.statements) block += printable(statement, "\n\t") + ";\n";
+  }
+  std::string script = join(blocks, "\n");
+  if (!script.empty()) script.pop_back();
+  return script;
+}
+
+}  // namespace delta_engine

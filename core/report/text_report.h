@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "core/report/phrases.h"
+
+// Reports for a terminal. None lets a control character of a user's or a server's through.
+namespace delta_engine {
+
+/// The DIFF block.
+std::string render_diff(const Report& report, const RenderOptions& options);
+/// The SYNC REPORT block.
+std::string render_summary(const Report& report, const RenderOptions& options);
+/// TARGET, DIFF, SYNC REPORT and PLANNED SQL.
+std::string render_text(const Report& report, const RenderOptions& options);
+/// A script of the statements that would run. Failed tables, hazards and notes are comments.
+std::string render_sql(const Report& report, const RenderOptions& options);
+
+/// A change's sign, subject, phrases and origin, aligned with those of the others of its kind.
+Strings aligned_changes(const std::vector<Change>& changes, ChangeKind kind);
+
+}  // namespace delta_engine

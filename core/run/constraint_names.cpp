@@ -1,0 +1,37 @@
+#include "core/run/constraint_names.h"
+
+#include <fmt/format.h>
+
+#include "core/plan/key_diff.h"
+
+namespace delta_engine {
+
+ConstraintNames::ConstraintNames(const Snapshot& snapshot) {
+  for (const auto& [name, table] : snapshot.tables) {
+    const auto note = [&](const Identifier& key, const TableName& owner) { owners_.emplace(std::pair(owner.full_schema(), key.key()), &owner); };
+    if (table.primary_key) note(table.primary_key->name, table.name);
+    for (const ForeignKey& key : table.foreign_keys) note(key.name, table.name);
+  }
+}
+
+Violations ConstraintNames::clashes(const DesiredTable& desired, const ObservedTable* observed, const Actions& actions) const {
+  Identifiers added;
+  if (observed == nullptr && desired.primary_key) added.push_back(desired.primary_key->name);
+  for (const SetPrimaryKey* set : all_of_type<SetPrimaryKey>(actions)) added.push_back(set->key.name);
+  for (const SetForeignKey* set : all_of_type<SetForeignKey>(actions)) added.push_back(set->key.name);
+
+  Violations violations;
+  for (const Identifier& name : added) {
+    if (name.empty()) continue;
+    const auto [first, last] = owners_.equal_range({desired.name.full_schema(), name.key()});
+    for (auto owner = first; owner != last; ++owner) {
+      const bool is_own = observed != nullptr && *owner->second == observed->name;
+      if (is_own && !contains(kept_key_names(*observed, actions), name)) continue;
+      violations.push_back({name.text(), fmt::format("{} already names a key of {}, and key names are unique within a schema. Choose another name, or drop that key in an earlier apply.", in_quotes(name.text()), owner->second->full())});
+      break;
+    }
+  }
+  return violations;
+}
+
+}  // namespace delta_engine

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/model/options.h"
+#include "core/report/report.h"
+#include "core/run/roster.h"
+
+namespace delta_engine {
+
+/// Checked declarations, and how to plan them.
+struct RunInput {
+  std::vector<DesiredTable> tables;
+  /// The sound tables of the base declarations.
+  std::optional<std::vector<DesiredTable>> base;
+  PlanOptions options;
+};
+
+struct TablePlan {
+  const Member* member;
+  /// Sorted. Empty unless the plan was accepted.
+  Actions actions;
+};
+
+/// A dry run. It points into the snapshot and into itself, so it stays where it is made.
+class Run {
+ public:
+  Run(RunInput input, const Snapshot& snapshot);
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  ~Run() = default;
+
+  Report report;
+  Roster roster;
+  /// One for each of the report's tables.
+  std::vector<TablePlan> plans;
+};
+
+}  // namespace delta_engine

@@ -1,0 +1,71 @@
+#include "core/run/roster.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/checks/check_declarations.h"
+
+namespace delta_engine {
+namespace {
+
+Member read_member(DesiredTable table, std::string name, const Snapshot& snapshot) {
+  Member member{std::move(table), std::move(name)};
+  member.reading = snapshot.read(member.desired.name);
+  if (!member.desired.renamed_from) return member;
+  Reading former = snapshot.read(*member.desired.renamed_from);
+  member.both_names_exist = member.reading.table != nullptr && former.table != nullptr;
+  // While the former name is unreadable, creating the table could strand its data there.
+  if (member.reading.absent()) member.reading = std::move(former);
+  return member;
+}
+
+}  // namespace
+
+Roster::Roster(std::vector<DesiredTable> tables, const Snapshot& snapshot, const Selection& selection) : snapshot_(&snapshot) {
+  std::map<std::string, DesiredTable*> by_name;
+  for (DesiredTable& table : tables) {
+    if (selection.holds(table.name)) by_name.emplace(table.name.full(), &table);
+  }
+  members_.reserve(by_name.size());
+  for (const auto& [name, table] : by_name) {
+    places_[name] = members_.size();
+    const Member& member = members_.emplace_back(read_member(std::move(*table), name, snapshot));
+    const ObservedTable* observed = member.reading.table;
+    if (observed != nullptr && observed->name != member.desired.name) renames_[observed->name.full()] = member.desired.name;
+  }
+  for (Member& member : members_) {
+    for (ForeignKey& key : member.desired.foreign_keys) {
+      if (key.referenced.empty()) pair_with_observed_parent(member, key);
+    }
+  }
+}
+
+void Roster::pair_with_observed_parent(const Member& member, ForeignKey& key) const {
+  const ObservedTable* parent = snapshot_->read(key.parent).table;
+  auto referenced = parent == nullptr ? std::nullopt : infer_referenced(key.columns, *parent);
+  if (!referenced && member.reading.table != nullptr) {
+    // The parent may be out of sight while the key is in place.
+    for (const ForeignKey& observed : member.reading.table->foreign_keys) {
+      if (observed.parent != key.parent || !same_set(observed.columns, key.columns)) continue;
+      std::ranges::sort(key.columns, {}, &Identifier::key);
+      referenced = observed.referenced;
+    }
+  }
+  key.referenced = referenced.value_or(key.columns);
+  key.sort_pairs();
+}
+
+std::optional<std::size_t> Roster::place_of(const TableName& name) const {
+  const auto found = places_.find(name.full());
+  return found == places_.end() ? std::nullopt : std::optional(found->second);
+}
+
+Drift Roster::drift_of(const Member& member) const {
+  Drift drift = diff(member.desired, *member.reading.table, renames_);
+  if (const auto& former = member.desired.renamed_from; former && member.both_names_exist) {
+    drift.findings.insert(drift.findings.begin(), TableRenameConflict{*former});
+  }
+  return drift;
+}
+
+}  // namespace delta_engine

@@ -1,0 +1,211 @@
+#include "core/text/sql_tokens.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+
+#include "core/text/strings.h"
+#include "core/text/unicode.h"
+
+namespace delta_engine {
+namespace {
+
+bool is_plain(char character) {
+  return is_digit(character) || character == '_' || (character >= 'a' && character <= 'z') ||
+         (character >= 'A' && character <= 'Z');
+}
+
+bool is_word_part(char character) { return is_plain(character) || static_cast<unsigned char>(character) >= 0x80; }
+
+class Lexer {
+ public:
+  explicit Lexer(std::string_view sql) : sql_(sql) {}
+
+  Token next() {
+    at_ = std::min(sql_.find_first_not_of(" \t\r\n\f\v", at_), sql_.size());
+    const std::size_t start = at_;
+    Token token = at_ == sql_.size() ? Token{} : scan();
+    token.source = sql_.substr(start, at_ - start);
+    if (token.kind == Token::Kind::Word || token.kind == Token::Kind::Number) token.value = lowercase(token.source);
+    return token;
+  }
+
+ private:
+  char peek(std::size_t ahead = 0) const { return at_ + ahead < sql_.size() ? sql_[at_ + ahead] : '\0'; }
+
+  Token scan() {
+    using enum Token::Kind;
+    const char first = peek();
+    if (first == '`') return {QuotedName, quoted(false)};
+    if (first == '\'' || first == '"') return {String, quoted(true)};
+    if ((first == 'r' || first == 'R') && (peek(1) == '\'' || peek(1) == '"')) return {String, raw_string()};
+    if (first == '-' && peek(1) == '-') {
+      at_ = std::min(sql_.find_first_of("\r\n", at_), sql_.size());
+      return {Comment};
+    }
+    if (first == '/' && peek(1) == '*') {
+      at_ = closing("*/", at_ + 2) + 2;
+      return {Comment};
+    }
+    if (is_digit(first) && number()) return {Number};
+    if (!is_word_part(first)) return {Symbol, std::string(1, sql_[at_++])};
+    while (is_word_part(peek())) ++at_;
+    return {Word};
+  }
+
+  std::size_t closing(std::string_view mark, std::size_t from) const {
+    const std::size_t found = sql_.find(mark, from);
+    if (found == std::string_view::npos) throw SyntaxError(fmt::format("a closing {} is missing", mark));
+    return found;
+  }
+
+  /// Takes a number with its exponent and suffix. A name such as `2nd` is left alone.
+  bool number() {
+    std::size_t length = 0;
+    while (is_digit(peek(length)) || peek(length) == '.') ++length;
+    if (peek(length) == 'e' || peek(length) == 'E') {
+      const std::size_t digits = length + (peek(length + 1) == '-' || peek(length + 1) == '+' ? 2 : 1);
+      if (is_digit(peek(digits))) length = digits;
+      while (is_digit(peek(length))) ++length;
+    }
+    const std::size_t suffix = length;
+    while (is_word_part(peek(length))) ++length;
+    constexpr std::string_view kSuffixes[] = {"", "y", "s", "l", "f", "d", "bd"};
+    if (!contains(kSuffixes, lowercase(sql_.substr(at_ + suffix, length - suffix)))) return false;
+    at_ += length;
+    return true;
+  }
+
+  std::string raw_string() {
+    const std::size_t start = at_ + 2;
+    at_ = closing(sql_.substr(at_ + 1, 1), start) + 1;
+    return std::string(sql_.substr(start, at_ - 1 - start));
+  }
+
+  std::string quoted(bool has_escapes) {
+    const char quote = sql_[at_++];
+    std::string value;
+    while (at_ < sql_.size()) {
+      const char character = sql_[at_++];
+      if (character == '\\' && has_escapes && at_ < sql_.size()) {
+        unescape(value);
+      } else if (character != quote) {
+        value += character;
+      } else if (peek() == quote) {
+        value += sql_[at_++];
+      } else {
+        return value;
+      }
+    }
+    throw SyntaxError(fmt::format("a closing {} is missing", quote));
+  }
+
+  /// The `XXXX` of a `uXXXX` at `from`.
+  std::optional<char32_t> utf16_unit(std::size_t from) const {
+    if (from + 5 > sql_.size() || sql_[from] != 'u') return std::nullopt;
+    unsigned unit = 0;
+    const char* const end = sql_.data() + from + 5;
+    if (std::from_chars(end - 4, end, unit, 16).ptr != end) return std::nullopt;
+    return unit;
+  }
+
+  void unescape(std::string& value) {
+    if (const auto unit = utf16_unit(at_)) {
+      at_ += 5;
+      char32_t code = *unit;
+      const char32_t low = peek() == '\\' ? utf16_unit(at_ + 1).value_or(0) : 0;
+      if (code >> 10 == 0x36 && low >> 10 == 0x37) {
+        code = 0x10000 + ((code & 0x3FF) << 10) + (low & 0x3FF);
+        at_ += 6;
+      }
+      append_code_point(value, code >= 0xD800 && code <= 0xDFFF ? 0xFFFD : code);
+      return;
+    }
+    constexpr std::string_view kLetters = "0bnrtZ";
+    constexpr std::string_view kMeanings("\0\b\n\r\t\x1A", kLetters.size());
+    const char letter = sql_[at_++];
+    if (letter == '%' || letter == '_') value += '\\';
+    const std::size_t known = kLetters.find(letter);
+    value += known == std::string_view::npos ? letter : kMeanings[known];
+  }
+
+  std::string_view sql_;
+  std::size_t at_ = 0;
+};
+
+}  // namespace
+
+std::string backticked(std::string_view name) {
+  std::string quoted = "`";
+  for (const char character : name) quoted.append(character == '`' ? 2 : 1, character);
+  return quoted += '`';
+}
+
+std::string backticked_if_needed(std::string_view name) {
+  const bool plain = !name.empty() && !is_digit(name.front()) && std::ranges::all_of(name, is_plain);
+  return plain ? std::string(name) : backticked(name);
+}
+
+std::string sql_literal(std::string_view text) {
+  std::string literal = "'";
+  for (const char character : text) {
+    if (character == '\\' || character == '\'' || (character == '{' && literal.back() == '$')) literal += '\\';
+    literal += character;
+  }
+  return literal += '\'';
+}
+
+std::vector<Token> tokenize(std::string_view sql) {
+  Lexer lexer(sql);
+  std::vector<Token> tokens;
+  for (Token token = lexer.next(); token.kind != Token::Kind::End; token = lexer.next()) {
+    tokens.push_back(std::move(token));
+  }
+  return tokens;
+}
+
+TokenCursor::TokenCursor(std::string_view sql) : tokens_(tokenize(sql)) {
+  std::erase_if(tokens_, [](const Token& token) { return token.kind == Token::Kind::Comment; });
+  tokens_.push_back({.source = sql.substr(sql.size())});
+}
+
+const Token& TokenCursor::next() {
+  const Token& token = peek();
+  if (!done()) ++at_;
+  return token;
+}
+
+bool TokenCursor::take(std::string_view text) {
+  if (!peek().is(text)) return false;
+  ++at_;
+  return true;
+}
+
+void TokenCursor::expect(std::string_view text) {
+  if (!take(text)) fail(in_quotes(text));
+}
+
+void TokenCursor::fail(std::string_view expected) const {
+  throw SyntaxError(fmt::format("expected {} but found {}", expected, done() ? "the end" : in_quotes(peek().source)));
+}
+
+void TokenCursor::skip() {
+  std::size_t depth = 0;
+  while (true) {
+    if (done()) fail("')'");
+    const Token& token = next();
+    if (token.is("(")) ++depth;
+    if (token.is(")") && depth > 0) --depth;
+    if (depth == 0) return;
+  }
+}
+
+std::string_view TokenCursor::since(const Token& first) const {
+  if (&first == &peek()) return {};
+  const std::string_view last = tokens_[at_ - 1].source;
+  return {first.source.data(), last.data() + last.size()};
+}
+
+}  // namespace delta_engine

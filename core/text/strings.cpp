@@ -1,0 +1,70 @@
+#include "core/text/strings.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "core/text/unicode.h"
+
+namespace delta_engine {
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
+    parts.push_back(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  parts.push_back(text);
+  return parts;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+std::optional<std::int64_t> parse_integer(std::string_view text) {
+  std::int64_t value = 0;
+  const char* const end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, value);
+  if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
+  return value;
+}
+
+bool matches_glob(std::string_view glob, std::string_view text) {
+  std::size_t in_glob = 0;
+  std::size_t in_text = 0;
+  // Only the latest star ever needs to take more text.
+  std::size_t after_star = 0;
+  std::size_t star_took_until = 0;
+  while (in_text < text.size()) {
+    const bool glob_goes_on = in_glob < glob.size();
+    if (glob_goes_on && glob[in_glob] == '*') {
+      after_star = ++in_glob;
+      star_took_until = in_text;
+    } else if (glob_goes_on && glob[in_glob] == '?') {
+      ++in_glob;
+      next_code_point(text, in_text);
+    } else if (glob_goes_on && glob[in_glob] == text[in_text]) {
+      ++in_glob;
+      ++in_text;
+    } else if (after_star != 0) {
+      next_code_point(text, star_took_until);
+      in_glob = after_star;
+      in_text = star_took_until;
+    } else {
+      return false;
+    }
+  }
+  return glob.find_first_not_of('*', in_glob) == std::string_view::npos;
+}
+
+std::string in_quotes(std::string_view text) { return "'" + printable(shortened(text, 300)) + "'"; }
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace delta_engine
