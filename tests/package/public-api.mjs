@@ -44,7 +44,11 @@ function describeCommands() {
     const text = help(...command);
     const flags = [...text.matchAll(/^ {2}((?:-\w, )?--[\w-]+(?: [<[]\S+)?)(.*(?:\n {4,}.*)*)/gm)].map(
       ([, flag, about]) => {
-        const choices = /choices:((?:\s+"\w+",?)+)/.exec(about)?.[1].replace(/[\s,"]+/g, " ").trimEnd() ?? "";
+        const choices =
+          /choices:((?:\s+"\w+",?)+)/
+            .exec(about)?.[1]
+            .replace(/[\s,"]+/g, " ")
+            .trimEnd() ?? "";
         return `    ${flag}${choices}`;
       },
     );
