@@ -2,12 +2,12 @@ import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
-import { say, TaskError } from "./commands.mjs";
+import { TaskError } from "./commands.mjs";
 import { syncFolder } from "./folders.mjs";
 import { licenceNotices } from "./notices.mjs";
 import { distFolder, root, wasmFolder } from "./paths.mjs";
 
-const entryPoints = {
+const ENTRY_POINTS = {
   index: "node/index.ts",
   cli: "node/cli/main.ts",
   browser: "node/browser.ts",
@@ -16,9 +16,7 @@ const entryPoints = {
 };
 const BROWSER_BUNDLES = ["dist/browser.js", "dist/schema.js", "dist/web.js"];
 const JSON_SCHEMAS = ["node/files/declarations.schema.json", "node/files/config.schema.json"];
-const present = (/** @type {Record<string, string>} */ all) =>
-  Object.fromEntries(Object.entries(all).filter(([, path]) => existsSync(join(root, path))));
-const built = existsSync(join(wasmFolder, "core.mjs"));
+const CORE_GLUE = join(wasmFolder, "core.mjs");
 
 /**
  * Turns a CommonJS library's `require("node:fs")` into an import. The usual `createRequire` banner
@@ -45,7 +43,7 @@ const common = {
   outdir: distFolder,
   bundle: true,
   target: "es2022",
-  alias: built ? { "#glue": join(wasmFolder, "core.mjs") } : {},
+  alias: { "#glue": CORE_GLUE },
   loader: { ".css": "text" },
   metafile: true,
   write: false,
@@ -59,12 +57,12 @@ function bundleModules() {
   const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   return build({
     ...common,
-    entryPoints: present(entryPoints),
+    entryPoints: ENTRY_POINTS,
     format: "esm",
     splitting: true,
     platform: "neutral",
     mainFields: ["module", "main"],
-    external: [...Object.keys(dependencies), ...(built ? [] : ["#glue"])],
+    external: Object.keys(dependencies),
     plugins: [nodeBuiltins],
   });
 }
@@ -72,8 +70,7 @@ function bundleModules() {
 function bundlePage() {
   return build({
     ...common,
-    entryPoints: present({ page: "web/page.ts" }),
-    external: built ? [] : ["#glue"],
+    entryPoints: { page: "web/page.ts" },
     format: "iife",
     minify: true,
     define: { "import.meta.url": "document.baseURI" },
@@ -88,8 +85,7 @@ function checkBrowserBundles(outputs) {
   const loaded = new Set(BROWSER_BUNDLES);
   for (const file of loaded) {
     for (const { path, external } of outputs[file]?.imports ?? []) {
-      if (external && path !== "#glue")
-        throw new TaskError(`Browsers load ${file}, which imports ${path}. Move that import.`);
+      if (external) throw new TaskError(`Browsers load ${file}, which imports ${path}. Move that import.`);
       loaded.add(path);
     }
   }
@@ -97,7 +93,7 @@ function checkBrowserBundles(outputs) {
 
 /** Writes the bundles, the core and the licence notices to dist/. */
 export async function buildJs() {
-  if (!built) say("build/wasm has no core yet: the bundles will not load it.");
+  if (!existsSync(CORE_GLUE)) throw new TaskError("The core has not been built. Run `npm run build`.");
   const [modules, page] = await Promise.all([bundleModules(), bundlePage()]).catch((error) => {
     // esbuild has already printed its own errors.
     throw "errors" in error ? new TaskError("Bundling failed.") : error;
@@ -108,10 +104,10 @@ export async function buildJs() {
   const files = new Map();
   for (const file of [...modules.outputFiles, ...page.outputFiles])
     files.set(basename(file.path), file.contents);
-  if (built) files.set("core.wasm", readFileSync(join(wasmFolder, "core.wasm")));
+  files.set("core.wasm", readFileSync(join(wasmFolder, "core.wasm")));
   for (const path of JSON_SCHEMAS) files.set(basename(path), readFileSync(join(root, path)));
   const inputs = Object.keys({ ...modules.metafile.inputs, ...page.metafile.inputs });
   files.set("THIRD-PARTY-NOTICES.txt", Buffer.from(licenceNotices(inputs)));
   syncFolder(distFolder, files, (path) => path.startsWith("types/"));
-  if (files.has("cli.js")) chmodSync(join(distFolder, "cli.js"), 0o755);
+  chmodSync(join(distFolder, "cli.js"), 0o755);
 }

@@ -72,7 +72,7 @@ export async function buildWasm() {
 }
 
 /**
- * Configures a native build and compiles these targets, if any.
+ * Compiles these targets of a native build. With none, only brings compile_commands.json up to date.
  * @param {keyof typeof NATIVE_OPTIONS} name
  * @param {string[]} targets
  */
@@ -81,5 +81,6 @@ export async function buildNative(name, targets) {
   const folder = join(buildFolder, name);
   configure(folder, "cmake", [...nativeOptions, ...NATIVE_OPTIONS[name]], env);
   if (targets.length > 0) compile(folder, targets, env);
+  else capture("cmake", [folder], { env });
   return { folder, env };
 }

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { delimiter, join } from "node:path";
 import { buildNative } from "./cmake.mjs";
@@ -21,6 +21,18 @@ function sources(...patterns) {
     ...patterns,
   ]);
   return listed.split("\0").filter((path) => path && existsSync(join(root, path)));
+}
+
+/**
+ * Patterns for the files that the core is compiled from: CMake's unity files, which include the sources.
+ * @param {string} folder a configured build
+ */
+function coreUnits(folder) {
+  /** @type {{ file: string, command: string }[]} */
+  const entries = JSON.parse(readFileSync(join(folder, "compile_commands.json"), "utf8"));
+  const units = entries.filter(({ command }) => command.includes("CMakeFiles/core.dir/"));
+  if (units.length === 0) throw new TaskError("compile_commands.json has nothing for the target `core`.");
+  return units.map(({ file }) => file.replace(/[^\w/]/g, "\\$&"));
 }
 
 /**
@@ -66,7 +78,7 @@ function linters(fix) {
     async "clang-tidy"() {
       const { folder, env } = await buildNative("native", []);
       const jobs = String(availableParallelism());
-      run("run-clang-tidy", ["-quiet", "-j", jobs, "-p", folder, ...sources("core/*.cpp")], { env });
+      run("run-clang-tidy", ["-quiet", "-j", jobs, "-p", folder, ...coreUnits(folder)], { env });
     },
   };
 }

@@ -1,8 +1,8 @@
-import { mkdirSync, symlinkSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { capture, errorCode, findProgram, TaskError } from "./commands.mjs";
 import { ensureEnvironment, installedEnvironment } from "./conda.mjs";
-import { root } from "./paths.mjs";
+import { buildFolder, root } from "./paths.mjs";
 
 /**
  * @typedef {object} Toolchain
@@ -12,6 +12,7 @@ import { root } from "./paths.mjs";
  */
 
 const ENVIRONMENT_FILE = join(root, "environment.yml");
+const LIBRARIES = ["nlohmann", "fmt"];
 const EMSCRIPTEN_MAJOR = 4;
 const OLDEST_BINARYEN = 123;
 const PACKAGED_BINARYEN = join(root, "node_modules", "binaryen");
@@ -66,7 +67,7 @@ function pinnedToolchain(prefix) {
       // conda-forge pairs this Emscripten with a Binaryen that is too old to link at -O3.
       EM_BINARYEN_ROOT: PACKAGED_BINARYEN,
     },
-    wasmOptions: [`-DDELTA_ENGINE_HEADERS=${portableHeaders(prefix)}`],
+    wasmOptions: [`-DDELTA_ENGINE_HEADERS=${portableHeaders(prefix, join(prefix, "portable-include"))}`],
     nativeOptions: [
       `-DCMAKE_PREFIX_PATH=${prefix}`,
       `-DCMAKE_CXX_COMPILER=${join(prefix, "bin", "clang++")}`,
@@ -79,19 +80,28 @@ function pathToolchain() {
   const optimizer = join(capture("em-config", ["BINARYEN_ROOT"]).trim(), "bin", "wasm-opt");
   const version = Number(/\d+/.exec(capture(optimizer, ["--version"]))?.[0]);
   const binaryen = version >= OLDEST_BINARYEN ? {} : { EM_BINARYEN_ROOT: PACKAGED_BINARYEN };
-  return { env: { ...process.env, ...binaryen }, wasmOptions: [], nativeOptions: [] };
+
+  // Under Emscripten, CMake does not look at what this machine has installed, and would download it again.
+  const prefixes = (process.env.PATH ?? "").split(delimiter).map((folder) => dirname(folder));
+  const prefix = prefixes.find((path) => LIBRARIES.every((name) => existsSync(join(path, "include", name))));
+  const headers = prefix && portableHeaders(prefix, join(buildFolder, "portable-include", prefix));
+  return {
+    env: { ...process.env, ...binaryen },
+    wasmOptions: headers ? [`-DDELTA_ENGINE_HEADERS=${headers}`] : [],
+    nativeOptions: [],
+  };
 }
 
 /**
- * The environment's include/ also holds native headers, which would shadow Emscripten's.
+ * Links to the libraries' headers. A prefix's include/ also holds native ones, which would shadow Emscripten's.
  * @param {string} prefix
+ * @param {string} folder
  */
-function portableHeaders(prefix) {
-  const folder = join(prefix, "portable-include");
+function portableHeaders(prefix, folder) {
   mkdirSync(folder, { recursive: true });
-  for (const library of ["nlohmann", "fmt"]) {
+  for (const library of LIBRARIES) {
     try {
-      symlinkSync(join("..", "include", library), join(folder, library));
+      symlinkSync(resolve(prefix, "include", library), join(folder, library));
     } catch (error) {
       if (errorCode(error) !== "EEXIST") throw error;
     }
