@@ -36,7 +36,8 @@ export class TablesApi {
       return new Set(keys.flatMap((key) => (key?.rely && key.name ? [key.name.toLowerCase()] : [])));
     } catch (error) {
       const fault = asFault(error);
-      if (isNotThere(fault) || fault.status === 403) return undefined;
+      const isClosed = fault.status === 403 || ["REDIRECTED", "INVALID_RESPONSE"].includes(fault.type);
+      if (isClosed || isNotThere(fault)) return undefined;
       throw fault.with({ message: `Cannot read RELY: ${fault.message}` });
     }
   }

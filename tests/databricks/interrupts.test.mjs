@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { workspace } from "../support/cli.mjs";
+import { skipWaits } from "./clock.mjs";
 import { addTables, failureTypes, ID, NOTE, requestsOf, setUp, table } from "./fixtures.mjs";
 
 const DDL = /^(ALTER|CREATE|COMMENT)/;
@@ -88,9 +89,10 @@ const AFTER = [
 
 for (const batch of [true, false]) {
   test(`interrupted after each statement in turn, the next apply converges (batch: ${batch})`, async (t) => {
+    const { fetch } = skipWaits(t);
     let total = Infinity;
     for (let ran = 1; ran <= total; ran++) {
-      const { warehouse, plan, apply, assertInSync } = await setUp(t);
+      const { warehouse, plan, apply, assertInSync } = await setUp(t, { options: { fetch } });
       warehouse.sql(...BEFORE);
       const planned = await plan(AFTER, { batch });
       assert.equal(planned.hasFailures, false, planned.render());

@@ -154,7 +154,7 @@ function alter(catalog, table, sql) {
   else if (sql.take("RENAME TO")) table.name = sql.qualifiedName();
   else if (sql.take("SET TBLPROPERTIES")) Object.assign(table.properties, readPairs(sql));
   else if (sql.take("UNSET TBLPROPERTIES")) removeKeys(sql, table.properties);
-  else if (sql.take("SET TAGS")) Object.assign(table.tags, readPairs(sql));
+  else if (sql.take("SET TAGS")) table.tags = { ...table.tags, ...readPairs(sql) };
   else if (sql.take("UNSET TAGS")) removeKeys(sql, table.tags);
   else if (sql.take("CLUSTER BY")) cluster(table, sql);
   else sql.fail();
