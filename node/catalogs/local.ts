@@ -5,6 +5,7 @@ import { ConfigurationError } from "../../wasm/errors.js";
 import type { EmbeddedCatalog } from "../engine/backend.js";
 import { writeAtomically } from "../files/atomic-write.js";
 import { readJsonFile } from "../files/json-file.js";
+import { fileError } from "../files/source-error.js";
 import { asCatalog, emptyCatalog } from "./contents.js";
 import { lockFile } from "./file-lock.js";
 
@@ -23,7 +24,15 @@ export function localCatalog(path: string): EmbeddedCatalog {
 
 async function read(file: string): Promise<Snapshot> {
   if ((await version(file)) === undefined) return emptyCatalog();
-  return asCatalog((await readJsonFile(file, "local catalog")).value as Snapshot);
+  const { value } = readJsonFile(file, "local catalog");
+  // Any JSON object would pass for an empty catalog, and then be written to.
+  if (Object(value).snapshot_version === undefined) {
+    throw fileError(
+      file,
+      "This is not a local catalog: it has no snapshot_version. To start one, name a file that does not exist yet.",
+    );
+  }
+  return asCatalog(value as Snapshot);
 }
 
 async function update(file: string, change: (current: Snapshot) => Snapshot | undefined): Promise<void> {

@@ -30,7 +30,10 @@ export function exactly(core: Core, reviewed: Planned): Job {
     const tables = names.length === 0 ? [] : standings(core, input, names, { request, found });
     if (tables.every(({ state }) => state === "unmoved")) return reviewed;
     if (tables.some(({ state }) => state !== "in sync")) throw refusal(tables);
-    const now = { ...input, snapshot: overlay(input.snapshot, found, names) };
+    // Drift in a parent that was only read along is no part of this plan, so it stays out of the report.
+    const untouched = new Set(report.tables.filter((table) => !willRun(table)).map((table) => table.name));
+    const touched = request.tables.filter((table) => !untouched.has(table));
+    const now = { ...input, snapshot: overlay(input.snapshot, found, touched) };
     return { input: now, report: core.call("plan", { ...now, now: report.started_at }) };
   };
   return { request, decide };
@@ -57,10 +60,14 @@ function refusal(tables: Standing[]): PlanRefusedError {
   return new PlanRefusedError(reason ?? "partial", lines, tables);
 }
 
-function standingLines({ table, state, applied, total, moved }: Standing): string[] {
+function standingLines({ table, state, applied, total, moved, remaining }: Standing): string[] {
   switch (state) {
     case "moved":
-      return [`${table} has moved:`, ...moved.map((line) => `  ${line}`)];
+      if (moved.length > 0) return [`${table} has moved:`, ...moved.map((line) => `  ${line}`)];
+      return [
+        `${table} is as it was, but a table that it refers to is not:`,
+        ...remaining.map((line) => `  ${line}`),
+      ];
     case "unreadable":
       return [`${table} cannot be read: ${moved.join("; ")}`];
     case "partial":

@@ -1,0 +1,156 @@
+every kind of widening is accepted:
+  observed:
+    - properties: &widening { delta.enableTypeWidening: "true" }
+      columns:
+        - { name: a, type: tinyint }
+        - { name: b, type: smallint }
+        - { name: c, type: int }
+        - { name: d, type: bigint }
+        - { name: e, type: float }
+        - { name: f, type: "decimal(5,2)" }
+  desired:
+    - properties: *widening
+      columns:
+        - { name: a, type: smallint }
+        - { name: b, type: double }
+        - { name: c, type: "decimal(12,2)" }
+        - { name: d, type: "decimal(20,0)" }
+        - { name: e, type: double }
+        - { name: f, type: "decimal(6,3)" }
+  sql:
+    - ALTER TABLE `orders` ALTER COLUMN `a` TYPE SMALLINT
+    - ALTER TABLE `orders` ALTER COLUMN `b` TYPE DOUBLE
+    - ALTER TABLE `orders` ALTER COLUMN `c` TYPE DECIMAL(12,2)
+    - ALTER TABLE `orders` ALTER COLUMN `d` TYPE DECIMAL(20,0)
+    - ALTER TABLE `orders` ALTER COLUMN `e` TYPE DOUBLE
+    - ALTER TABLE `orders` ALTER COLUMN `f` TYPE DECIMAL(6,3)
+  hazards: [breaks-readers]
+
+what falls just short of a widening is refused:
+  observed:
+    - properties: *widening
+      columns:
+        - { name: a, type: int }
+        - { name: b, type: bigint }
+        - { name: c, type: bigint }
+        - { name: d, type: "decimal(5,2)" }
+        - { name: e, type: date }
+        - { name: f, type: int }
+  desired:
+    - properties: *widening
+      columns:
+        - { name: a, type: "decimal(11,2)" }
+        - { name: b, type: "decimal(19,0)" }
+        - { name: c, type: double }
+        - { name: d, type: "decimal(5,3)" }
+        - { name: e, type: timestamp }
+        - { name: f, type: float }
+  failures:
+    - NonWideningColumnTypeChange a
+    - NonWideningColumnTypeChange b
+    - NonWideningColumnTypeChange c
+    - NonWideningColumnTypeChange d
+    - NonWideningColumnTypeChange e
+    - NonWideningColumnTypeChange f
+
+a widening needs its property:
+  observed: [{}]
+  desired: [{ columns: [{ name: id, type: bigint }] }]
+  failures: [TypeWideningRequiredForTypeChange id]
+
+the feature and the property come before the type that needs them:
+  observed: [{ columns: [{ name: at, type: date }] }]
+  desired: [{ columns: [{ name: at, type: timestamp_ntz }], properties: *widening }]
+  sql:
+    - ALTER TABLE `orders` SET TBLPROPERTIES ('delta.feature.timestampNtz'='supported')
+    - ALTER TABLE `orders` SET TBLPROPERTIES ('delta.enableTypeWidening'='true')
+    - ALTER TABLE `orders` ALTER COLUMN `at` TYPE TIMESTAMP_NTZ
+  hazards: [breaks-readers, protocol-upgrade]
+
+a variant at any depth needs its feature:
+  observed: [{}]
+  desired: [&variant { columns: [&id { name: id, type: int }, { name: v, type: array<variant> }] }]
+  sql:
+    - ALTER TABLE `orders` SET TBLPROPERTIES ('delta.feature.variantType-preview'='supported')
+    - ALTER TABLE `orders` ADD COLUMN `v` ARRAY<VARIANT>
+  hazards: [protocol-upgrade]
+
+the variant feature counts under either name:
+  observed: [{ properties: { delta.feature.variantType: supported } }]
+  desired: [*variant]
+  sql: ["ALTER TABLE `orders` ADD COLUMN `v` ARRAY<VARIANT>"]
+
+a declared string matches char and varchar:
+  observed: [{ columns: [{ name: a, type: char(2) }, { name: b, type: array<varchar(9)> }] }]
+  desired: [{ columns: [{ name: a, type: string }, { name: b, type: array<string> }] }]
+
+a declared length is not met by a plain string:
+  observed: [{ columns: [{ name: a, type: string }] }]
+  desired: [{ columns: [{ name: a, type: varchar(9) }] }]
+  failures: [NonWideningColumnTypeChange a]
+
+a varchar is not shortened:
+  observed: [{ columns: [{ name: a, type: varchar(9) }] }]
+  desired: [{ columns: [{ name: a, type: varchar(8) }] }]
+  failures: [NonWideningColumnTypeChange a]
+
+lengths and collations are created as declared:
+  desired:
+    [
+      {
+        columns:
+          [
+            { name: a, type: char(2) },
+            { name: b, type: VarChar(9) },
+            { name: c, type: string collate utf8_lcase },
+          ],
+      },
+    ]
+  sql: ["CREATE TABLE `orders` (`a` CHAR(2), `b` VARCHAR(9), `c` STRING COLLATE UTF8_LCASE) USING delta"]
+
+the binary collation is no collation:
+  observed: [{ columns: [{ name: a, type: STRING COLLATE UTF8_BINARY }] }]
+  desired: [{ columns: [{ name: a, type: string }] }]
+
+another collation is a difference:
+  observed: [{ columns: [{ name: a, type: STRING COLLATE UTF8_LCASE }] }]
+  desired: [{ columns: [{ name: a, type: string collate unicode }] }]
+  failures: [NonWideningColumnTypeChange a]
+
+a table with types that are only text can still be tagged:
+  observed:
+    [
+      {
+        columns:
+          [
+            { name: a, type: INTERVAL DAY TO SECOND },
+            { name: b, type: GEOGRAPHY(4326) },
+            { name: c, type: VOID },
+          ],
+      },
+    ]
+  desired:
+    - scope: tags
+      columns:
+        [
+          { name: a, type: interval day to second },
+          { name: b, type: geography(4326) },
+          { name: c, type: void },
+        ]
+      tags: { k: v }
+  sql: ["ALTER TABLE `orders` SET TAGS ('k'='v')"]
+
+types that are only text are compared:
+  observed: [{ columns: [{ name: b, type: GEOMETRY(4326) }] }]
+  desired: [{ columns: [{ name: b, type: geometry(0) }] }]
+  failures: [NonWideningColumnTypeChange b]
+
+a misspelt type gets a suggestion:
+  desired: [{ columns: [{ name: a, type: strng }] }]
+  invalid: [0.columns.0.type]
+  mentions: [string]
+
+a type cannot carry another clause:
+  desired:
+    [{ columns: [{ name: a, type: "int, b int" }, { name: c, type: "interval day) location 'x' --" }] }]
+  invalid: [0.columns.0.type, 0.columns.1.type]
