@@ -12,7 +12,9 @@ import { useBundledWasm } from "../wasm-file.js";
 import { UsageError } from "./exit.js";
 import type { ApplyOptions, CatalogOptions, ProjectOptions } from "./options.js";
 import type { Inputs } from "./outputs.js";
-import { withoutStdout } from "./terminal.js";
+import { note, withoutStdout } from "./terminal.js";
+
+useBundledWasm();
 
 type Options = ProjectOptions & CatalogOptions;
 
@@ -25,7 +27,6 @@ export async function inProject(
   need: TargetNeed,
   command: (project: Project) => Promise<number>,
 ): Promise<number> {
-  useBundledWasm();
   const [core, config] = await Promise.all([loadCore(), readConfig(options, need)]);
   const project = new Project(core, config, options);
   try {
@@ -94,7 +95,16 @@ export class Project {
     }
     const base = await this.#load("base", patterns, { gitRef });
     const now = await this.#load("declarations", remaining, { allowEmpty: base.files.length > 0 });
+    await this.#noteUnsound(base);
     return { ...now, base: base.declarations };
+  }
+
+  /** The core takes an invalid table of the base as absent, which would otherwise be a puzzle. */
+  async #noteUnsound({ declarations, locate }: LoadedDeclarations): Promise<void> {
+    const faults = this.core.call("lint", { declarations }).filter(({ rule }) => rule === "declaration");
+    if (faults.length === 0) return;
+    const { message } = new SourceError(faults.map((fault) => locateProblem(fault, locate)));
+    await note(`The base has invalid tables. They count as not declared there.\n${message}`);
   }
 
   /** `what` is the user's word for the file, and `document` the core's. The core checks the value. */
@@ -121,7 +131,9 @@ export class Project {
   located(error: InputError): SourceError {
     return new SourceError(
       error.problems.map((problem) =>
-        locateProblem(problem, this.#locators.get(problem.document) ?? (() => undefined)),
+        problem.document === "options"
+          ? { message: `--${problem.path[0]}: ${problem.message}` }
+          : locateProblem(problem, this.#locators.get(problem.document) ?? (() => undefined)),
       ),
     );
   }

@@ -77,7 +77,8 @@ test("an unknown ref, no repository and a fault at the ref each get a message", 
   await refuses(1, project(t).run(OFFLINE), /git/i);
   const folder = project(t, { desired: [table("orders", { columns: [{ name: "id", type: "strng" }] })] });
   folder.commit();
-  await refuses(1, folder.write(declare(table("orders"))).run(OFFLINE), /main.*all\.json:\d+/);
+  const mended = await succeeds(folder.write(declare(table("orders"))).run(OFFLINE));
+  assert.match(mended.stderr, /count as not declared.*main.*all\.json:\d+/s);
 });
 
 test("--no-code holds at the ref too", async (t) => {

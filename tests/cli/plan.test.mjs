@@ -80,7 +80,7 @@ test("--select plans a subset, and one that matches nothing is an error", async 
   });
   const report = await json(folder.run(`${PLAN} --format json --select order* --select dev.silver.stores`));
   assert.deepEqual(Object.keys(states(report)).sort(), ["order_lines", "orders", "stores"]);
-  await refuses(1, folder.run(`${PLAN} --select nothing*`), /nothing\*/);
+  await refuses(1, folder.run(`${PLAN} --select nothing*`), /--select: No declared table matches/);
 });
 
 test("--unmanaged lists undeclared tables and drops none", async (t) => {

@@ -152,7 +152,7 @@ test("after a partial apply, it says where things stand and to plan again", asyn
   await succeeds(folder.run("apply tables"));
   folder.write(declare(wide("orders", ["a", "b"])));
   await succeeds(folder.run("plan tables --no-batch --out plan.json"));
-  warehouse.inject({ match: /^ALTER/, skip: 1, fail: "[INTERNAL_ERROR] Lost." });
+  warehouse.inject({ match: /^ALTER/, skip: 1, fail: "[PERMISSION_DENIED] Revoked." });
   assert.deepEqual(states(await json(folder.run("apply --plan plan.json --format json"), 1)), {
     orders: "partially applied",
   });

@@ -16,7 +16,7 @@ interface Outcome {
 
 export function run(options: LintOptions, patterns: string[]): Promise<number> {
   return inProject(options, "any target", async (project) => {
-    const findings = await lint(project, patterns);
+    const findings = (await lint(project, patterns)).sort(byPlace);
     const errors = findings.filter(({ level }) => level === "error").length;
     await print(FORMATS[options.format]({ findings, errors, warnings: findings.length - errors }));
     return (options.failOnWarnings ? findings.length : errors) > 0 ? EXIT.failed : EXIT.ok;
@@ -39,6 +39,14 @@ async function lint(project: Project, patterns: string[]): Promise<Finding[]> {
     if (!(error instanceof SourceError)) throw error;
     return error.problems.map((problem) => ({ ...problem, rule: "declaration", level: "error" }));
   }
+}
+
+function byPlace(
+  { file: a = "", line: aLine = 0 }: Finding,
+  { file: b = "", line: bLine = 0 }: Finding,
+): number {
+  if (a === b) return aLine - bLine;
+  return a < b ? -1 : 1;
 }
 
 const FORMATS: Record<LintOptions["format"], (outcome: Outcome) => string> = {
