@@ -22,6 +22,7 @@ Violations partitioning_is_fixed(const Drift& drift) {
 }
 
 Violations column_mapping_only_turns_on(const Drift& drift) {
+  if (!drift.has<SetProperty>() && !drift.has<UnsetProperty>()) return {};
   const std::string* was = drift.observed.properties.find(kColumnMapping);
   const std::string from = was == nullptr ? "none" : lowercase(*was);
   const std::string_view to = drift.desired.properties.value(kColumnMapping);
@@ -71,6 +72,7 @@ Violations location_is_fixed(const Drift& drift) {
 
 // The feed is turned on before columns are renamed or dropped.
 Violations change_feed_needs_its_names(const Drift& drift) {
+  if (!drift.has<SetProperty>()) return {};
   if (!is_enabled(drift.desired.properties, kChangeDataFeed) || is_enabled(drift.observed.properties, kChangeDataFeed)) return {};
   Violations violations;
   for (const Column& column : drift.observed.columns) {
