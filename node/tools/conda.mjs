@@ -34,6 +34,15 @@ export function installedEnvironment(file) {
   return existsSync(join(prefix, FINISHED)) ? prefix : undefined;
 }
 
+/**
+ * Passed as arguments, because the installers read an environment file's channels in different ways.
+ * @param {string} file
+ */
+function packagesOf(file) {
+  const [, dependencies = ""] = readFileSync(file, "utf8").split(/^dependencies:/m);
+  return dependencies.match(/(?<=^ +- )\S+/gm) ?? [];
+}
+
 function findInstaller() {
   const onPath = ["micromamba", "mamba", "conda"].map((name) => findProgram(name));
   // A shell hook makes each of them a function, with only these variables to say where the program is.
@@ -55,9 +64,8 @@ export async function ensureEnvironment(file, description) {
     if (installedEnvironment(file)) return;
     say(`Installing ${description} into ${prefix}. This happens once.`);
     rmSync(prefix, { recursive: true, force: true });
-    // Older versions of `conda env create` refuse --yes; the variables reach every version.
-    const env = { ...process.env, CONDA_ALWAYS_YES: "true", MAMBA_ALWAYS_YES: "true" };
-    runAside(installer, ["env", "create", "--quiet", "--prefix", prefix, "--file", file], { env });
+    const channel = ["--override-channels", "--channel", "conda-forge"];
+    runAside(installer, ["create", "--yes", "--quiet", "--prefix", prefix, ...channel, ...packagesOf(file)]);
     writeFileSync(join(prefix, FINISHED), "");
   });
   return prefix;

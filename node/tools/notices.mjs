@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { TaskError } from "./commands.mjs";
 import { root } from "./paths.mjs";
 
-/** What core.wasm holds besides our own code. All of it is under the MIT licence. */
+/** The libraries in core.wasm, all under the MIT licence. */
 const COMPILED_IN = {
   "JSON for Modern C++": "Copyright (c) 2013-2025 Niels Lohmann",
   "{fmt}": "Copyright (c) 2012 - present, Victor Zverovich and {fmt} contributors",
@@ -50,6 +50,7 @@ export function licenceNotices(inputs) {
   const notices = [
     "delta-engine's bundles and core.wasm include the following software.",
     ...Object.entries(COMPILED_IN).map(([name, copyright]) => `${name}\n\n${copyright}\n\n${mitTerms}`),
+    `The Unicode Character Database\n\n${readFileSync(join(root, "node/tools/unicode-licence.txt"), "utf8").trim()}`,
     ...packageFolders(inputs).map(packageNotice),
   ];
   return `${notices.join(`\n\n${"-".repeat(80)}\n\n`)}\n`;

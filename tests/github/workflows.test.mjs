@@ -90,12 +90,13 @@ test("nothing is applied when main needs other statements than were reviewed", a
 });
 
 test("a fork is planned offline into the summary, and that plan is never applied", async (t) => {
-  const { github, warehouse, folder, run } = await repository(t, { from: "visitor/tables" });
+  const { github, warehouse, folder, runner, run } = await repository(t, { from: "visitor/tables" });
   github.readOnly = true;
   await run("plan.yml", true);
   assert.match(folder.read("../summary.md"), /ADD COLUMN `note`/);
   assert.deepEqual(warehouse.requests, []);
   await run("apply.yml", false);
+  assert.match(runner.log, /offline plan is only a preview/);
   assert.deepEqual(warehouse.ddl, []);
 });
 

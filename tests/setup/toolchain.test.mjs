@@ -79,9 +79,10 @@ for (const installer of ["micromamba", "mamba", "conda"]) {
     await task("build:wasm");
     await task("build:wasm");
     assert.deepEqual(counts(), [1, 1, 2]);
-    folder.write({ "environment.yml": "name: two" });
+    folder.write({ "environment.yml": "channels:\n  - conda-forge\ndependencies:\n  - ninja\n  - fmt=12\n" });
     await task("build:wasm");
     assert.deepEqual(counts(), [2, 2, 3]);
+    assert.match(calls(installer)[1], /--override-channels --channel conda-forge ninja fmt=12 $/);
   });
 }
 

@@ -36,8 +36,8 @@ jobs:
         id: merged
         run: |
           status=0
-          npx --no-install delta-engine plan --target prod --format sql --detailed-exitcode \
-            > "$RUNNER_TEMP/merged.sql" || status=$?
+          npx --no-install delta-engine plan --target prod --out "$RUNNER_TEMP/merged.json" \
+            --detailed-exitcode || status=$?
           if [ "$status" = 3 ]; then echo "has-changes=true" >> "$GITHUB_OUTPUT"; else exit "$status"; fi
 
       - name: Download the reviewed plan
@@ -57,8 +57,10 @@ jobs:
         if: steps.merged.outputs.has-changes
         run: |
           plan="$RUNNER_TEMP/reviewed/plan.json"
-          npx --no-install delta-engine plan --plan "$plan" --format sql > "$RUNNER_TEMP/reviewed.sql"
-          if ! diff "$RUNNER_TEMP/reviewed.sql" "$RUNNER_TEMP/merged.sql"; then
+          statements='JSON.stringify(require(process.argv[1]).tables.flatMap((t) => t.statements), null, 1)'
+          node --print "$statements" "$plan" > "$RUNNER_TEMP/reviewed.txt"
+          node --print "$statements" "$RUNNER_TEMP/merged.json" > "$RUNNER_TEMP/merged.txt"
+          if ! diff "$RUNNER_TEMP/reviewed.txt" "$RUNNER_TEMP/merged.txt"; then
             echo "::error::main needs other statements than were reviewed. Open a pull request to review them."
             exit 1
           fi
