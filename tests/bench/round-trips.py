@@ -8,12 +8,21 @@ import json
 import logging
 import sys
 import time
-from collections import namedtuple
 from typing import Any
 from urllib.parse import urlsplit
 
 from delta_engine import schema
 from delta_engine.databricks import build_sql_engine
+
+
+class Row(dict[str, str | None]):
+    """The package reads a cell by its position, or by its name as an attribute."""
+
+    def __getattr__(self, name: str) -> str | None:
+        return super().__getitem__(name)
+
+    def __getitem__(self, position: Any) -> str | None:
+        return list(self.values())[int(position)]
 
 
 class Connection:
@@ -23,7 +32,7 @@ class Connection:
         self.http = http.client.HTTPConnection(urlsplit(options["host"]).netloc)
         self.headers = {"Authorization": f"Bearer {options['token']}"}
         self.request = {"warehouse_id": options["warehouseId"], "wait_timeout": "50s"}
-        self.rows: list[Any] = []
+        self.rows: list[Row] = []
 
     def cursor(self) -> "Connection":
         return self
@@ -35,10 +44,11 @@ class Connection:
         if answer["status"]["state"] != "SUCCEEDED":
             raise RuntimeError(answer["status"]["error"]["message"])
         columns = answer.get("manifest", {}).get("schema", {}).get("columns", [])
-        row = namedtuple("Row", [column["name"] for column in columns])
-        self.rows = [row(*cells) for cells in answer.get("result", {}).get("data_array", [])]
+        names = [column["name"] for column in columns]
+        rows = answer.get("result", {}).get("data_array", [])
+        self.rows = [Row(zip(names, cells, strict=True)) for cells in rows]
 
-    def fetchall(self) -> list[Any]:
+    def fetchall(self) -> list[Row]:
         return self.rows
 
     def close(self) -> None:
