@@ -61,12 +61,12 @@ test("--no-code refuses a module that is only at the base", async (t) => {
 });
 
 test("a problem at the base names the ref and shows the old line", async (t) => {
-  const folder = workspace(t, { "a.yaml": yaml("a").replace("int", "innt") });
+  const folder = workspace(t, { "a.yaml": yaml("a").replace("int", "int, type: long") });
   folder.commit();
   folder.write({ "a.yaml": yaml("a") });
   assert.match(
     await refusal(folder, "plan a.yaml --base main --offline"),
-    /main:a\.yaml:5:23: .*\n.*type: innt/,
+    /main:a\.yaml:5:28: .*repeated.*\n.*type: long/,
   );
 });
 

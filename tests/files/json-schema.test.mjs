@@ -2,12 +2,12 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { join } from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv";
 import { plan } from "delta-engine";
-import createBindings from "../../build/wasm/core.mjs";
-import { workspace } from "../support/cli.mjs";
-import { EMPTY_CATALOG, table, yaml } from "./support.mjs";
+import { ROOT, workspace } from "../support/cli.mjs";
+import { EMPTY_CATALOG, source, table, yaml } from "./support.mjs";
 
 const require = createRequire(import.meta.url);
 const declarations = require("delta-engine/declarations.schema.json");
@@ -16,13 +16,9 @@ const ajv = new Ajv({ allowUnionTypes: true });
 
 /** The package does not export this command. */
 async function vocabulary() {
-  const module = await WebAssembly.compile(readFileSync(require.resolve("delta-engine/core.wasm")));
-  const core = await createBindings({
-    instantiateWasm: (imports, done) => void WebAssembly.instantiate(module, imports).then(done),
-  });
-  const request = Buffer.from(JSON.stringify({ command: "vocabulary" }));
-  core.requestBuffer(request.length).set(request);
-  return JSON.parse(Buffer.from(core.handleRequest(request.length))).result;
+  const { loadCore, setWasmSource } = await source("wasm/core.ts");
+  setWasmSource(readFileSync(join(ROOT, "build/wasm/core.wasm")));
+  return (await loadCore()).call("vocabulary", {});
 }
 
 test("the schemas have exactly the core's keys and words", async () => {
@@ -89,7 +85,7 @@ const REFUSED = [
   table("a", { columns: undefined }),
   table("a", { columns: [] }),
   table("a", { colums: [] }),
-  table("a", { _comment: "x" }),
+  table("a", { "x-note": "x" }),
   table("a", { scope: "all" }),
   table("a", { comment: ["x"] }),
   table("a", { tags: { a: { b: "c" } } }),

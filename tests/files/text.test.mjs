@@ -131,6 +131,9 @@ const REFUSED = [
   ["name: a\ncomment: {{ template }}", /^2:\d+: A key must be text/],
   ["name: a\n<<<<<<< HEAD\ncomment: x\n=======\ncomment: y\n>>>>>>> main\n", /merge conflict/],
   ["name: a\ncomment: \x1b[31m", /^2:10: .*control character/],
+  ["name:\u00A0a\ncomment: b", /^1:6: This is a no-break space/],
+  ["name: a\ntags:\n  \u00A0\u00A0b: c", /^3:3: This is a no-break space/],
+  ["```json\n{}\n```", /^1:1: This is a Markdown code fence/, json],
   ["just words", /^1:1: Expected a table/],
   ["tables:\n  a: { name: a }", /^1:1: tables takes a list/],
   [

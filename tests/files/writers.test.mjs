@@ -62,9 +62,9 @@ const SNAPSHOT = {
       properties: { "delta.enableChangeDataFeed": "true" },
       clustered_by: ["at.city"],
       checks: { positive: "Id > 0" },
-      primary_key: { name: "rich_pk", columns: ["id"] },
+      primary_key: { name: "rich_pk", columns: ["Id"] },
       foreign_keys: [
-        { name: "up", columns: ["PARENT"], references: "dev.silver.rich", referenced_columns: ["id"] },
+        { name: "up", columns: ["parent"], references: "dev.silver.rich", referenced_columns: ["Id"] },
       ],
     }),
   ],
@@ -75,7 +75,7 @@ for (const format of ["yaml", "ts"]) {
   test(`${format} files have safe names for any table, and plan empty`, async (t) => {
     const folder = workspace(t, { "s.json": SNAPSHOT });
     const imported = await folder.run(`${IMPORT} --format ${format}`);
-    assert.equal(imported.code, 0, imported.stderr);
+    assert.equal(imported.code, 0, imported.stdout + imported.stderr);
     const files = readdirSync(folder.path("tables"));
     assert.equal(files.length, SNAPSHOT.tables.length);
     assert.ok(files.includes(`dev.silver.orders.${format}`));

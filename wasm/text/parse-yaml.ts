@@ -18,7 +18,7 @@ import type { Parsed } from "./parse.js";
 import { plainValue } from "./plain-scalar.js";
 import { parseSimpleYaml } from "./simple-yaml.js";
 import { errorAt, quoted, repeatedKey } from "./text-error.js";
-import { refuseTooManyEntries, yamlEvents } from "./yaml-events.js";
+import { NO_BREAK_SPACE, refuseTooManyEntries, yamlEvents } from "./yaml-events.js";
 
 type NodeEvent = ScalarEvent | SequenceEvent | MappingEvent | AliasEvent;
 
@@ -187,6 +187,7 @@ class Builder {
     for (let keyEvent = this.#take(); keyEvent; keyEvent = this.#take()) {
       const offset = Math.max(startOf(keyEvent), start);
       const key = this.#key(keyEvent, offset, depth);
+      if (key.startsWith("\u00A0") && isPlain(keyEvent)) this.#fail(offset, NO_BREAK_SPACE);
       if (depth === 1) this.#holder = `${this.#documents.length}:${key}`;
       const event = this.#take() as NodeEvent;
       let value = this.#node(event, depth);

@@ -2,6 +2,7 @@ import { Marks, type Path, type Side } from "./marks.js";
 import { parseJson } from "./parse-json.js";
 import { parseYaml } from "./parse-yaml.js";
 import { Lines, type Position } from "./position.js";
+import { errorAt } from "./text-error.js";
 
 export type Format = "yaml" | "json";
 
@@ -24,6 +25,13 @@ export interface ParsedText extends Parsed {
 /** Scalars stay as they were typed: `1.10`, `007`, `no` and dates are text. Throws `TextError`. */
 export function parseText(source: string, format: Format): ParsedText {
   const text = source.startsWith("\uFEFF") ? source.slice(1) : source;
+  if (/^\s*```/.test(text)) {
+    throw errorAt(
+      text,
+      text.indexOf("`"),
+      "This is a Markdown code fence. Remove it, and the one at the end.",
+    );
+  }
   const parse = format === "json" ? parseJson : parseYaml;
   let marked: { marks: Marks; documents: unknown[]; lines: Lines } | undefined;
   return {

@@ -3,12 +3,19 @@ import { LIMITS, TOO_DEEP, tooManyEntries } from "./limits.js";
 import { Lines } from "./position.js";
 import { errorAt, TextError } from "./text-error.js";
 
+const NO_BREAK_SPACE_IN_LAYOUT = /^[ -]*(\w[\w.-]*:)?\u00A0/m;
+export const NO_BREAK_SPACE =
+  "This is a no-break space, as in text copied from a web page. Type a plain space.";
+
 /** The parser's events and the text that they refer to, or a `TextError` that names the likely cause. */
 export function yamlEvents(source: string): { text: string; events: Event[] } {
   try {
     return parseLeniently(source);
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
+    // The parser notices such a space only on a later line.
+    const space = NO_BREAK_SPACE_IN_LAYOUT.exec(source);
+    if (space) throw errorAt(source, space.index + space[0].length - 1, NO_BREAK_SPACE);
     const { buffer = source, position: offset = 0 } = error.mark ?? {};
     const lines = new Lines(buffer);
     const position = lines.position(Math.min(offset, buffer.trimEnd().length));
@@ -62,10 +69,6 @@ export function refuseTooManyEntries(text: string): void {
 /** What a line that fails to parse often looks like, and the way out. The first match is used. */
 const CAUSES: [line: RegExp, advice: string][] = [
   [/^[ -]*\t/, "Indent with spaces: YAML does not allow tabs there."],
-  [
-    /^[ -]*[\u00A0\u2000-\u200B\u3000]/,
-    "The indentation holds a no-break space. Retype it with plain spaces.",
-  ],
   [/[{[].*[\s[,][^\s"']*\$\{/, `Inside { } or [ ], put a value that has a variable in quotes: "\${name}".`],
   [/\btype:\s+[^\s"'][^"']*<.*:\s/, 'Put a type that holds ": " in quotes: type: "struct<a: int>".'],
   [/:\s+[`@%]/, "Put a value that starts with `, @ or % in quotes."],
