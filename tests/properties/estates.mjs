@@ -161,3 +161,13 @@ export const estates = fc.array(table, { minLength: 1, maxLength: 3 }).map((mode
   }
   return plain({ declarations: models.map(after), snapshot: snapshotOf(...tables) });
 });
+
+/** A declaration of a snapshot's table as it is. */
+export function mirrorOf({ type, provider, referenced_by, primary_key, columns, ...rest }) {
+  return {
+    ...rest,
+    columns: columns.map(({ mask, ...column }) => column),
+    primary_key: primary_key?.columns,
+    primary_key_name: primary_key?.name,
+  };
+}

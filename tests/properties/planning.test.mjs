@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createEngine, memoryCatalog, plan, SyncFailedError } from "delta-engine";
 import fc from "fast-check";
-import { estates } from "./estates.mjs";
+import { estates, mirrorOf } from "./estates.mjs";
 
 const seed = Number(process.env.PROPERTY_SEED ?? 20);
 const numRuns = Number(process.env.PROPERTY_RUNS ?? 300);
@@ -106,7 +106,7 @@ const ALLOWED = { tags: [TAGS], annotations: [TAGS, COMMENTS], metadata: [TAGS, 
 
 /** The declaration with only the chosen aspects as wanted, and the others as the catalog has them. */
 function narrowed(wanted, found, scope, drifting) {
-  const { type, provider, referenced_by, primary_key, ...mirror } = found;
+  const mirror = mirrorOf(found);
   const sameColumn = (column) => wanted.columns.find(({ name }) => name === column.name) ?? column;
   const from = (aspect, declared, mirrored) => (drifting.includes(aspect) ? declared : mirrored);
   return {
@@ -117,10 +117,11 @@ function narrowed(wanted, found, scope, drifting) {
     tags: from("tags", wanted.tags, mirror.tags),
     comment: from("comments", wanted.comment, mirror.comment),
     checks: from("checks", wanted.checks, mirror.checks),
-    primary_key: from("keys", wanted.primary_key && [mirror.columns[0].name], primary_key?.columns),
+    primary_key: from("keys", wanted.primary_key && [mirror.columns[0].name], mirror.primary_key),
+    primary_key_name: undefined,
     primary_key_rely: undefined,
     foreign_keys: from("keys", [], mirror.foreign_keys),
-    columns: mirror.columns.map(({ mask, ...column }) => ({
+    columns: mirror.columns.map((column) => ({
       ...column,
       tags: from("tags", sameColumn(column).tags, column.tags),
       comment: from("comments", sameColumn(column).comment, column.comment),
