@@ -4,6 +4,9 @@ import { EXIT } from "./exit.js";
 import { runProgram } from "./program.js";
 import { write } from "./terminal.js";
 
+// Stands if Node runs out of work first, as when a module awaits what never comes.
+process.exitCode = EXIT.failed;
+
 async function main(): Promise<number> {
   try {
     return await runProgram(process.argv.slice(2));
@@ -14,8 +17,9 @@ async function main(): Promise<number> {
   }
 }
 
-const exitCode = await main();
-// Exiting outright keeps a timer that a declaration module left behind from holding the process.
-await write(process.stdout, "");
-await write(process.stderr, "");
-process.exit(exitCode);
+void main().then(async (exitCode) => {
+  await write(process.stdout, "");
+  await write(process.stderr, "");
+  // Exiting outright keeps a timer that a declaration module left behind from holding the process.
+  process.exit(exitCode);
+});
