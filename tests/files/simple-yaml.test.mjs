@@ -30,11 +30,26 @@ tables:
   writeYaml(table("orders", { primary_key: ["id"], tags: { version: "1.10" } })),
 ];
 
-// Asking for marks takes the full parser.
-const parseFully = (text) => parseYaml(text, new Marks()).documents;
+/** Every value with its path and offsets. */
+function listed(parse, text, shift) {
+  const marks = new Marks();
+  const documents = parse(text, marks);
+  const offset = (path, side) => marks.find(documents, path, side) - shift;
+  const below = (node, path) =>
+    Object.entries(typeof node === "object" && node ? node : {}).flatMap(([key, value]) => {
+      const at = [...path, Array.isArray(node) ? Number(key) : key];
+      return [[at, offset(at, "key"), offset(at, "value")], ...below(value, at)];
+    });
+  return documents && { documents, places: below(documents, []) };
+}
+
+const parseSimply = (text) => listed(parseSimpleYaml, text, 0);
+// The short cut gives up at a document marker.
+const parseFully = (text) => listed((...given) => parseYaml(...given).documents, `---\n${text}`, 4);
 
 test("everyday files take the short cut", () => {
-  for (const text of SAMPLES) assert.deepEqual([parseSimpleYaml(text)], parseFully(text));
+  assert.equal(parseSimply(`---\n${SAMPLES[0]}`), undefined);
+  for (const text of SAMPLES) assert.deepEqual(parseSimply(text), parseFully(text));
 });
 
 test("whatever the short cut reads, the full parser reads the same", () => {
@@ -70,10 +85,10 @@ test("whatever the short cut reads, the full parser reads the same", () => {
           const at = place % text.length;
           text = text.slice(0, at) + added + text.slice(at + removed);
         }
-        const simple = parseSimpleYaml(text);
+        const simple = parseSimply(text);
         if (simple === undefined) return;
         shortCuts++;
-        assert.deepEqual([simple], parseFully(text), text);
+        assert.deepEqual(simple, parseFully(text), text);
       },
     ),
     { seed: 1, numRuns: 20_000 },

@@ -7,15 +7,21 @@ export type Side = "key" | "value";
 
 /** Where each entry of each list and mapping starts. Gathered in a second parse, once there is a problem. */
 export class Marks {
-  readonly #entries = new Map<object, Map<string | number, Record<Side, number>>>();
+  /** Step, key offset and value offset, entry after entry: a large file has millions. */
+  readonly #entries = new Map<object, (string | number)[]>();
 
-  set(container: object, step: string | number, offsets: Record<Side, number>): void {
-    const entries = this.#entries.get(container) ?? new Map();
-    this.#entries.set(container, entries.set(step, offsets));
+  /** A list's items must be set in order. */
+  set(container: object, step: string | number, { key, value }: Record<Side, number>): void {
+    const entries = this.#entries.get(container);
+    if (entries) entries.push(step, key, value);
+    else this.#entries.set(container, [step, key, value]);
   }
 
   get(container: object, step: string | number): Record<Side, number> | undefined {
-    return this.#entries.get(container)?.get(step);
+    const entries = this.#entries.get(container) ?? [];
+    const at = typeof step === "number" ? step * 3 : entries.indexOf(step);
+    if (entries[at] !== step) return undefined;
+    return { key: entries[at + 1] as number, value: entries[at + 2] as number };
   }
 
   /** The offset of `path`, or of its nearest parent that is in the text. */

@@ -37,9 +37,9 @@ const STANDARD_TAG = /^!(!(str|int|float|bool|null|timestamp|seq|map|merge))?$/;
 
 export function parseYaml(text: string, marks?: Marks): Parsed {
   refuseTooManyEntries(text);
-  const simple = marks ? undefined : parseSimpleYaml(text);
-  if (simple === undefined) return new Builder(text, marks).build();
-  return { documents: [simple], text, size: text.length, holdsAnchor: () => false };
+  const documents = parseSimpleYaml(text, marks);
+  if (!documents) return new Builder(text, marks).build();
+  return { documents, text, size: text.length, holdsAnchor: () => false };
 }
 
 function isPlain(event: Event | undefined): event is ScalarEvent {

@@ -27,6 +27,8 @@ export class Lines {
 
   /** A line's text, without its ending. */
   text(line: number): string {
-    return this.#text.slice(this.#starts[line - 1], this.#starts[line]).replace(/\r?\n?$/, "");
+    const text = this.#text.slice(this.#starts[line - 1], this.#starts[line]);
+    if (line >= this.#starts.length) return text;
+    return text.slice(0, text.endsWith("\r\n") ? -2 : -1);
   }
 }

@@ -2,6 +2,7 @@
 // On many files the full parser takes several times as long as the plan. This gives up, and leaves the text
 // to it, at anything else, right or wrong. tests/files/simple-yaml.test.mjs holds the two to the same result.
 import type { Mapping } from "./mapping.js";
+import type { Marks } from "./marks.js";
 import { plainValue } from "./plain-scalar.js";
 
 /** Tabs, control characters, unusual spaces and line ends. */
@@ -14,11 +15,11 @@ const DEEPEST = 16;
 
 const NOT_SIMPLE = Symbol("not simple");
 
-/** The text's one document, or `undefined` if the text is not that simple. */
-export function parseSimpleYaml(text: string): unknown {
+/** A list of the text's one document, or `undefined` if the text is not that simple. */
+export function parseSimpleYaml(text: string, marks?: Marks): unknown[] | undefined {
   if (UNUSUAL.test(text)) return undefined;
   try {
-    return new Reader(text).document();
+    return new Reader(text, marks).documents();
   } catch (error) {
     if (error === NOT_SIMPLE) return undefined;
     throw error;
@@ -31,20 +32,28 @@ function expect(condition: boolean): asserts condition {
 
 class Reader {
   readonly #text: string;
+  readonly #marks: Marks | undefined;
   #at = 0;
   /** The column at which the current line's key or dash stands; -1 at the end of the text. */
   #indent = 0;
 
-  constructor(text: string) {
+  constructor(text: string, marks: Marks | undefined) {
     this.#text = text;
+    this.#marks = marks;
   }
 
-  document(): unknown {
+  documents(): unknown[] {
+    const documents: unknown[] = [];
     this.#findContent();
     expect(this.#indent === 0);
-    const document = this.#block(0);
+    this.#markItem(documents);
+    documents.push(this.#block(0));
     expect(this.#at >= this.#text.length);
-    return document;
+    return documents;
+  }
+
+  #markItem(items: unknown[]): void {
+    this.#marks?.set(items, items.length, { key: this.#at, value: this.#at });
   }
 
   #sees(pattern: RegExp): boolean {
@@ -106,6 +115,7 @@ class Reader {
     while (this.#indent === indent && this.#atDash()) {
       this.#at++;
       this.#indent += 1 + this.#skipSpaces();
+      this.#markItem(items);
       items.push(this.#sees(KEY) ? this.#block(depth + 1) : this.#restOfLine(depth));
     }
     expect(this.#indent <= indent);
@@ -131,9 +141,11 @@ class Reader {
 
   #newKey(mapping: Mapping): string {
     expect(this.#sees(KEY));
+    const start = this.#at;
     const key = this.#take(KEY, 0, 1);
     expect(mapping[key] === undefined);
     this.#skipSpaces();
+    this.#marks?.set(mapping, key, { key: start, value: this.#at });
     return key;
   }
 
@@ -150,7 +162,10 @@ class Reader {
     const opening = this.#text.charAt(this.#at++);
     if (opening === "[") {
       const items: unknown[] = [];
-      this.#entriesUpTo("]", () => items.push(this.#value(PLAIN_IN_BRACKETS, depth + 1)));
+      this.#entriesUpTo("]", () => {
+        this.#markItem(items);
+        items.push(this.#value(PLAIN_IN_BRACKETS, depth + 1));
+      });
       return items;
     }
     expect(opening === "{");
