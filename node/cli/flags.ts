@@ -1,17 +1,18 @@
 // The flags that several commands share, and the parsing of their values.
 import { type Command, InvalidArgumentError, Option } from "commander";
 
-const repeated = (value: string, earlier: string[] = []) => [...earlier, nonEmpty(value)];
+const repeated = (value: string, earlier: string[] = []) => [...earlier, given(value)];
 
 /** An unset shell variable must not turn `--local "$FILE"` into a run against Databricks. */
-function nonEmpty(value: string): string {
+function given(value: string): string {
   if (value === "") throw new InvalidArgumentError("It cannot be empty.");
+  if (value.startsWith("--")) throw new InvalidArgumentError("That is a flag: the value is missing.");
   return value;
 }
 
 export function flag(flags: string, description: string): Option {
   const option = new Option(flags, description);
-  return option.required ? option.argParser(nonEmpty) : option;
+  return option.required ? option.argParser(given) : option;
 }
 
 function variable(value: string, earlier: Record<string, string> = {}): Record<string, string> {

@@ -2,10 +2,13 @@
 import { CommanderError } from "commander";
 import { EXIT } from "./exit.js";
 import { runProgram } from "./program.js";
-import { write } from "./terminal.js";
+import { printError, write } from "./terminal.js";
 
-// Stands if Node runs out of work first, as when a module awaits what never comes.
-process.exitCode = EXIT.failed;
+// Otherwise Node would exit 0 in silence, which reads as success.
+process.once("beforeExit", () => {
+  process.exitCode = EXIT.failed;
+  void printError("The run stalled. Look for a declaration module that awaits something that never comes.");
+});
 
 async function main(): Promise<number> {
   try {

@@ -21,6 +21,7 @@ export function checkOutputs(outputs: Partial<Record<Kind, string | undefined>>,
     const given = `${FLAGS[kind]} ${path}`;
     if (stat(path)?.isDirectory() || /[\\/]$/.test(path))
       throw new UsageError(`${given} is a folder. Name a file.`);
+    if (path === "-") throw new UsageError(`${FLAGS[kind]} cannot be stdout here. Name a file.`);
     const lost = taken.get(identity(path)) ?? otherContent(path, kind);
     if (lost) throw new UsageError(`${given} would overwrite ${lost}. Choose another path.`);
     if (!isWritable(path))

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { type Core, loadCore } from "../../wasm/core.js";
 import type { Declarations, HazardCode, PlanSettings } from "../../wasm/documents.js";
 import { InputError } from "../../wasm/errors.js";
@@ -44,6 +44,11 @@ async function readConfig(options: Options, need: TargetNeed): Promise<Config> {
     variables: options.var,
     targetOptional: need === "any target" || Boolean(options.local ?? options.snapshot ?? options.profile),
   });
+}
+
+/** A pipe, as in `--snapshot <(…)`, is not one. */
+function isFile(path: string | undefined): path is string {
+  return path !== undefined && existsSync(path) && statSync(path).isFile();
 }
 
 /** The config file, and the other files that a command reads. */
@@ -153,14 +158,13 @@ export class Project {
     more: { gitRef?: string; allowEmpty?: boolean } = {},
   ) {
     const { options, config } = this;
+    const otherInputs = [config.file, options.snapshot, options.local, config.snapshot, config.local];
     const loaded = await withoutStdout(() =>
       loadDeclarations(patterns, {
         variables: config.variables,
         defaults: config.defaults,
         allowCode: options.code,
-        exclude: [config.file, options.snapshot, options.local, config.snapshot, config.local].filter(
-          (path) => path !== undefined,
-        ),
+        exclude: otherInputs.filter(isFile),
         ...more,
       }),
     );

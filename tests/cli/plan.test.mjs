@@ -137,6 +137,18 @@ test("a module is planned by export, and neither its prints nor its timers get i
   assert.equal(stderr, "loading\n");
 });
 
+test("a module that never finishes loading is a failure", (t) => {
+  const folder = project(t, { files: { "tables/stuck.mjs": "await new Promise(() => {});" } });
+  return refuses(1, folder.run(PLAN), /stalled/);
+});
+
+test("a snapshot can come through a pipe", async (t) => {
+  const { stdout } = await succeeds(
+    project(t).shell("delta-engine plan tables --snapshot <(cat catalog.json)"),
+  );
+  assert.match(stdout, CREATE);
+});
+
 test("--no-code refuses a module without running it", async (t) => {
   const folder = project(t, {
     files: { "tables/run.mjs": 'import fs from "node:fs"; fs.writeFileSync("ran", "");' },

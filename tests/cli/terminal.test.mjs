@@ -69,7 +69,10 @@ describe("on a terminal", { skip }, () => {
       observed: [wide("orders", ["fax"])],
       desired: [wide("orders", []), table("stores")],
     });
-    assert.match((await exits(1, answer(folder, APPLY, "y\r"))).stdout, /skipping .*1 failed table/);
+    assert.match(
+      (await exits(1, answer(folder, APPLY, "y\r"))).stdout,
+      /data-loss\. 1 failed table will be skipped\. Run/,
+    );
     assert.deepEqual(columnNames(folder, "stores"), ["id"]);
   });
 

@@ -26,6 +26,8 @@ const WRONG = {
   "apply tables --local catalog.json --dry-run": /unknown option/,
   "apply tables --local catalog.json --format sql": /text, json, markdown/,
   "apply tables --local=": /cannot be empty/,
+  "apply tables --local --yes": /value is missing/,
+  "plan tables --local catalog.json --out -": /Name a file/,
   "snapshot tables": /--out/,
   "snapshot tables --schema dev.silver --out out.json": /not both/,
   "import --schema silver --out out": /CATALOG\.SCHEMA/,
@@ -56,7 +58,7 @@ test("each command's help has an example, and the manual has each command and fl
   const commands = /Commands:\n(.*?)\n\n/s.exec(stdout)[1].match(/(?<=^ {2})(?!help)\w+/gm);
   assert.ok(commands.includes("plan"));
   for (const command of commands) {
-    const help = (await succeeds(folder.run([command, "--help"]))).stdout;
+    const help = (await succeeds(folder.run(["help", command]))).stdout;
     assert.match(help, new RegExp(`Examples?:\\n  delta-engine ${command}`));
     assert.ok(manual.includes(`\`${command}`), command);
     for (const flag of help.match(/--[a-z-]+/g)) assert.match(manual, new RegExp(`${flag}[ \`]`));

@@ -1,5 +1,6 @@
 import type { SavedPlan } from "../../../wasm/documents.js";
 import type { Report } from "../../../wasm/report.js";
+import type { RunReport } from "../../../wasm/report-document.js";
 import { PlanRefusedError, SyncFailedError } from "../../engine/errors.js";
 import type { Preview, RunOptions } from "../../engine/options.js";
 import { willRun } from "../../engine/runner.js";
@@ -12,7 +13,7 @@ import { inProject, type Project } from "../project.js";
 import { ask, promptStream } from "../prompt.js";
 import { describePatterns, type Heading, heading, renderReport } from "../report-output.js";
 import { openSavedPlan } from "../saved-plan.js";
-import { count, note, print, write } from "../terminal.js";
+import { count, note, oneLine, print, write } from "../terminal.js";
 
 export function run(options: ApplyOptions, patterns: string[]): Promise<number> {
   if (options.plan && patterns.length > 0) throw new UsageError("Give declarations or --plan, not both.");
@@ -126,17 +127,27 @@ class Apply {
   /** Shows the plan and asks, if there is a terminal and anything to run. Throws on a no. */
   async #confirm(report: Report, { signal }: RunOptions): Promise<void> {
     const stream = this.#prompt;
-    const tables = report.tables.filter(willRun);
-    if (!stream || tables.length === 0 || signal?.aborted) return;
+    if (!stream || !report.tables.some(willRun) || signal?.aborted) return;
 
     const plan = renderReport(this.project.core, report, { format: "text", heading: this.#heading, stream });
     await write(stream, `${plan.trimEnd()}\n\n`);
     this.#asked = true;
-    const statements = tables.reduce((sum, table) => sum + table.planned_sql_statements.length, 0);
-    const { failed } = report.toJSON().counts;
-    const skipping = failed > 0 ? `, skipping the ${count(failed, "failed table")}` : "";
-    const question = `Run ${count(statements, "statement")} on ${count(tables.length, "table")}${skipping}?`;
-    if (!(await ask(stream, question, signal))) throw new CommandError("Not confirmed. Nothing was applied.");
+    if (!(await ask(stream, question(report.toJSON(), this.project.config.target), signal)))
+      throw new CommandError("Not confirmed. Nothing was applied.");
     await write(stream, "\n");
   }
+}
+
+/** Repeats what matters most, because a long plan has scrolled it away. */
+function question({ tables, counts, highest_hazard }: RunReport, target: string | undefined): string {
+  const running = tables.filter(willRun);
+  const statements = running.reduce((sum, table) => sum + table.planned_sql_statements.length, 0);
+  const where = target ? ` in ${oneLine(target)}` : "";
+  return [
+    highest_hazard && `The worst hazard is ${highest_hazard}.`,
+    counts.failed > 0 && `${count(counts.failed, "failed table")} will be skipped.`,
+    `Run ${count(statements, "statement")} on ${count(running.length, "table")}${where}?`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
