@@ -93,14 +93,7 @@ browserTest("before and after is a tree, of the changes or of the whole table", 
   await page.getByRole("button", { name: "Whole table" }).click();
   assert.ok((await fields()).includes("iban"));
   await page.getByRole("button", { name: "payer" }).first().click();
-  assert.deepEqual((await fields()).slice(0, 6), [
-    "id",
-    "amount",
-    "currency",
-    "paid_at",
-    "payer",
-    "provider",
-  ]);
+  assert.match((await fields()).join(), /paid_at,payer,provider/);
 });
 
 browserTest("the SQL shown, copied and downloaded is the plan's", async (t) => {

@@ -77,31 +77,36 @@ browserTest("errors are given at their line", async (t) => {
   await sees(page, ".problems", "prod.sales.orders");
 });
 
-browserTest("unedited, every table's neighbourhood plans as the whole plan does", async (t) => {
-  const observed = [...SHOP, table("prod.sales.old_name", {})];
-  const desired = [
-    ...edited(SHOP, { customers: (_, column) => Object.assign(column("loyalty_points"), { type: "int" }) }),
-    table("prod.sales.new_name", {}, { renamed_from: "prod.sales.old_name" }),
-    table("prod.hr.a", { up: "bigint" }, keys({ up: "prod.sales.regions" })),
-    table("prod.hr.b", { up: "bigint" }, keys({ up: "prod.hr.a" })),
-    table("prod.hr.c", { up: "bigint", own: "bigint" }, keys({ up: "prod.hr.b", own: "prod.hr.c" })),
-  ];
-  const saved = await savedPlan(observed, desired);
-  const page = await review(t, saved);
-  for (const expected of (await plan(saved.declarations, saved.snapshot)).tables) {
-    await page.evaluate((name) => location.assign(`#table=${name}`), expected.name);
-    await sees(page, ".detail-head", expected.name);
-    const reviewed = await page.locator(".table-detail .notices").innerText();
-    await page.getByRole("button", { name: "What if" }).click();
-    await sees(page, "h4", "What-if result");
-    assert.deepEqual(await page.locator(".sql code").allTextContents(), expected.planned_sql_statements);
-    assert.equal(await page.locator(".what-if .notices").innerText(), reviewed);
-    assert.equal(await page.getByText("Other tables that this would affect").count(), 0);
-  }
-});
+const MIXED = [
+  ...edited(SHOP, { customers: (_, column) => Object.assign(column("loyalty_points"), { type: "int" }) }),
+  table("prod.sales.new_name", {}, { renamedFrom: "prod.sales.old_name" }),
+  table("prod.hr.a", { up: "bigint" }, keys({ up: "prod.sales.regions" })),
+  table("prod.hr.B", { up: "bigint" }, { foreignKeys: [{ columns: ["up"], references: "PROD.hr.a" }] }),
+  table("prod.hr.c", { up: "bigint", own: "bigint" }, keys({ up: "prod.hr.b", own: "prod.hr.c" })),
+];
+
+for (const options of [{}, { select: ["b", "c", "order*"] }]) {
+  browserTest(
+    `unedited, each table plans as in the whole plan, with ${JSON.stringify(options)}`,
+    async (t) => {
+      const saved = await savedPlan([...SHOP, table("prod.sales.old_name", {})], MIXED, options);
+      const page = await review(t, saved);
+      for (const expected of (await plan(saved.declarations, saved.snapshot, options)).tables) {
+        await page.evaluate((name) => location.assign(`#table=${name}`), expected.name);
+        await sees(page, ".detail-head", expected.name);
+        const reviewed = await page.locator(".table-detail .notices").innerText();
+        await page.getByRole("button", { name: "What if" }).click();
+        await sees(page, "h4", "What-if result");
+        assert.deepEqual(await page.locator(".sql code").allTextContents(), expected.planned_sql_statements);
+        assert.equal(await page.locator(".what-if .notices").innerText(), reviewed);
+        assert.equal(await page.getByText("Other tables that this would affect").count(), 0);
+      }
+    },
+  );
+}
 
 browserTest("a new key that closes a long cycle through tables in sync is refused", async (t) => {
-  const page = await whatIf(t, await savedPlan(SHOP, SHOP), "prod.sales.regions");
+  const page = await whatIf(t, await savedPlan(SHOP, SHOP, { batch: false }), "prod.sales.regions");
   const key = "    foreign_keys: [{ columns: [id], references: prod.sales.order_lines }]\n";
   await rewrite(page, "    columns:", `${key}    columns:`);
   await sees(page, ".what-if .notices", "CYCLE");

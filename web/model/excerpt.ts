@@ -9,8 +9,10 @@ import { childrenOf, keysOf, nameOf, type PlanIndex, parentsOf, reach } from "./
 export function excerpt(core: Core, index: PlanIndex, name: string, table: TableDeclaration): PlanInput {
   const neighbours = [...concerned(index, name, table)].filter((other) => other !== name);
   const declarations = { tables: [table, ...neighbours.flatMap((other) => index.declared.get(other) ?? [])] };
-  const needed = new Set(core.call("reads", { declarations }).tables);
-  const { snapshot, options } = index.plan;
+  const { snapshot, options: asPlanned } = index.plan;
+  const select = asPlanned.select?.length ? [...asPlanned.select, nameOf(table)] : undefined;
+  const options = { ...asPlanned, select, unmanaged: undefined };
+  const needed = new Set(core.call("reads", { declarations, options }).tables);
   return {
     declarations,
     snapshot: {
@@ -18,21 +20,22 @@ export function excerpt(core: Core, index: PlanIndex, name: string, table: Table
       tables: [...needed].flatMap((other) => index.observed.get(other) ?? []),
       errors: snapshot.errors?.filter((error) => needed.has(error.table.toLowerCase())),
     },
-    options: { ...options, select: undefined, unmanaged: undefined },
+    options,
   };
 }
 
 function concerned(index: PlanIndex, name: string, table: TableDeclaration): Set<string> {
   const parents = keysOf(table).map((key) => key.parent);
-  const inPlan = (other: string) => index.reported.has(other);
+
   // A parent that is in sync is just as the snapshot has it, so its own parents can stay out.
   const unsettled = (other: string) => {
     const report = index.reported.get(other);
-    return report !== undefined && (report.state !== "unchanged" || report.has_failures);
+    return report?.state !== "unchanged" || report.has_failures;
   };
   const ancestors = reach(parents, (other) => (other === name ? [] : parentsOf(index, other)));
   const descendants = reach([name], (other) => childrenOf(index, other));
   const onCycle = [...ancestors].filter((other) => descendants.has(other));
-  const near = [nameOf(table), ...parents, ...childrenOf(index, name), ...onCycle].filter(inPlan);
-  return reach(near, (other) => (other === name ? [] : parentsOf(index, other).filter(unsettled)));
+  const near = [nameOf(table), ...parents, ...childrenOf(index, name), ...onCycle];
+  const planned = (other: string) => other !== name && index.reported.has(other);
+  return reach(near, (other) => (planned(other) ? parentsOf(index, other).filter(unsettled) : []));
 }

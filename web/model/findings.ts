@@ -34,7 +34,7 @@ export function failuresOf(tables: readonly TableReport[]): Finding[] {
     table.failures.map(
       (failure): Finding => ({
         table,
-        title: isBlock(failure) ? "Blocked by a failed parent" : failureRule(failure),
+        title: isBlock(failure) ? "Blocked by a parent" : failureRule(failure),
         tone: isBlock(failure) ? "blocked" : "failed",
         subject: subjectOf(failure),
         message: failure.message,

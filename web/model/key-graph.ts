@@ -3,9 +3,9 @@ import { Graph, layout } from "@dagrejs/dagre";
 import type { TableReport } from "../../wasm/report-document.js";
 import { groupBy } from "./findings.js";
 import { isBlock } from "./labels.js";
-import { childrenOf, type Key, keysOf, type PlanIndex, parentsOf, reach } from "./plan-index.js";
+import { childrenOf, type Key, keysOf, member, type PlanIndex, parentsOf, reach } from "./plan-index.js";
 
-export const NODE = { width: 188, height: 48 };
+export const NODE = { width: 180, height: 48 };
 /** More than this is no longer a picture that anyone can read. */
 const MOST_NODES = 16;
 const LETTER_WIDTH = 6.8;
@@ -54,10 +54,11 @@ export function shorten(text: string, most: number): string {
 export function keyGraph(index: PlanIndex, name: string): KeyGraph {
   const blocks = (parent: string, child: string) =>
     keyFailures(index.reported.get(child), parent).some(isBlock);
+  const needsALook = (other: string) => index.reported.get(other)?.state !== "unchanged";
   const observed = index.observed.get(name);
   const observedKeys: Key[] = [
     ...(observed ? keysOf(observed) : []),
-    ...(observed?.referenced_by ?? []).map((key) => ({
+    ...((observed && member(observed, "referenced_by")) ?? []).map((key) => ({
       child: key.table.toLowerCase(),
       parent: name,
       columns: [],
@@ -68,6 +69,7 @@ export function keyGraph(index: PlanIndex, name: string): KeyGraph {
       ...reach([name], (child) => parentsOf(index, child).filter((parent) => blocks(parent, child))),
       ...parentsOf(index, name),
       ...reach([name], (parent) => childrenOf(index, parent).filter((child) => blocks(parent, child))),
+      ...childrenOf(index, name).filter(needsALook),
       ...childrenOf(index, name),
       ...observedKeys.flatMap((key) => [key.child, key.parent]),
     ]),
@@ -85,7 +87,7 @@ export function keyGraph(index: PlanIndex, name: string): KeyGraph {
 
 function place(names: string[], edges: KeyEdge[]): Omit<KeyGraph, "omitted"> {
   const graph = new Graph();
-  graph.setGraph({ rankdir: "RL", nodesep: 12, ranksep: 28, marginx: 6, marginy: 6 });
+  graph.setGraph({ rankdir: "RL", nodesep: 12, ranksep: 44, marginx: 6, marginy: 6 });
   for (const name of names) graph.setNode(name, { ...NODE });
   for (const { child, parent, label } of edges) {
     graph.setEdge(child, parent, { width: label.length * LETTER_WIDTH, height: 16, labelpos: "c" });

@@ -1,5 +1,6 @@
 import type { SavedPlan, SnapshotTable, TableDeclaration } from "../../wasm/documents.js";
 import type { RunReport, TableReport } from "../../wasm/report-document.js";
+import { findKey, type Mapping } from "../../wasm/text/mapping.js";
 import { groupBy } from "./findings.js";
 
 export interface Key {
@@ -19,16 +20,24 @@ export interface PlanIndex {
   keysTo: Map<string, Key[]>;
 }
 
+/** A saved plan keeps its documents as they were written, and the core takes `foreignKeys` too. */
+export function member<Holder extends object, Name extends keyof Holder & string>(
+  holder: Holder,
+  name: Name,
+): Holder[Name] {
+  return holder[(findKey(holder as Mapping, name) ?? name) as Name];
+}
+
 export function nameOf(table: { catalog: string; schema: string; name: string }): string {
-  return `${table.catalog}.${table.schema}.${table.name}`.toLowerCase();
+  return `${member(table, "catalog")}.${member(table, "schema")}.${member(table, "name")}`.toLowerCase();
 }
 
 export function keysOf(table: TableDeclaration | SnapshotTable): Key[] {
   const child = nameOf(table);
-  return (table.foreign_keys ?? []).map((key) => ({
+  return (member(table, "foreign_keys") ?? []).map((key) => ({
     child,
-    parent: key.references.toLowerCase(),
-    columns: key.columns,
+    parent: member(key, "references").toLowerCase(),
+    columns: [member(key, "columns")].flat(),
   }));
 }
 

@@ -36,24 +36,26 @@ function Column({ title, findings }: { title: string; findings: Finding[] }) {
         const tone = members[0]?.tone ?? "quiet";
         const explained = tone === "failed" || (place === 0 && tone !== "blocked");
         return (
-          <div key={name} class={`finding-group ${tone}`}>
+          <div key={name} class={`finding-group ${tone}${explained ? "" : " brief"}`}>
             <h5>
               <Icon tone={tone} />
               {visible(name)}
-              {members.length > 1 && <span class="amount">{members.length}</span>}
+              {members.length > 3 && <span class="amount">{members.length}</span>}
             </h5>
-            <Few items={members} most={tone === "grave" ? 10 : 2} class="findings">
-              {(finding) => (
-                <>
-                  <TableLink name={finding.table.name} />{" "}
-                  {finding.subject && <code>{visible(finding.subject)}</code>}
-                  {finding.table.state === "not planned" && tone !== "failed" && (
-                    <span class="tag">refused</span>
-                  )}
-                  {explained && <Explanation finding={finding} />}
-                </>
-              )}
-            </Few>
+            <div>
+              <Few items={members} most={tone === "grave" ? 10 : 2} class="findings">
+                {(finding) => (
+                  <>
+                    <TableLink name={finding.table.name} />{" "}
+                    {finding.subject && <code>{visible(finding.subject)}</code>}
+                    {finding.table.state === "not planned" && tone !== "failed" && (
+                      <span class="tag">refused</span>
+                    )}
+                    {explained && <Explanation finding={finding} />}
+                  </>
+                )}
+              </Few>
+            </div>
           </div>
         );
       })}
@@ -121,7 +123,7 @@ export function Findings({ report, hasBase, failures, hazards }: Props) {
             {(table) => (
               <>
                 <TableLink name={table.name} />{" "}
-                <span class="muted">{count(changesOf(table).filter(isDrift).length, "difference")}</span>
+                <span class="aside">{count(changesOf(table).filter(isDrift).length, "difference")}</span>
               </>
             )}
           </Few>

@@ -13,6 +13,14 @@ const VERBS = {
   fails: "has a bad key to",
 };
 
+const MOST_LETTERS = 22;
+
+/** With its schema if that fits. */
+function ownName(name: string): string {
+  const withSchema = name.slice(name.indexOf(".") + 1);
+  return withSchema.length > MOST_LETTERS ? name.slice(name.lastIndexOf(".") + 1) : withSchema;
+}
+
 export function KeyDiagram({ index, name }: { index: PlanIndex; name: string }) {
   const graph = useMemo(() => keyGraph(index, name), [index, name]);
   const box = useRef<HTMLDivElement>(null);
@@ -66,7 +74,8 @@ function Edge({ edge }: { edge: KeyGraph["edges"][number] }) {
     <g class={`edge ${edge.kind}`}>
       <polyline points={edge.points.map(({ x, y }) => `${x},${y}`).join(" ")} />
       <path d="M0 0l-9-4v8z" transform={`translate(${to.x} ${to.y}) rotate(${angle})`} />
-      <text x={edge.x} y={edge.y + 4}>
+      {/* On the outer side of the bend, clear of the line. */}
+      <text x={edge.x} y={to.y < edge.y - 1 ? edge.y + 14 : edge.y - 6}>
         {visible(edge.label)}
       </text>
     </g>
@@ -91,7 +100,7 @@ function Node({
       <title>{visible(`${name}: ${label}`)}</title>
       <rect width={NODE.width} height={NODE.height} rx={7} />
       <text class="node-name" x={11} y={20}>
-        {shorten(visible(name.slice(name.indexOf(".") + 1)), 23)}
+        {shorten(visible(ownName(name)), MOST_LETTERS)}
       </text>
       <path d={SHAPES[tone]} transform="translate(11 27) scale(.8)" />
       <text class="node-status" x={28} y={38}>

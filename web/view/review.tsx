@@ -98,7 +98,7 @@ export function Review(props: ReviewProps) {
           <Verdict
             report={report}
             planned={report.dry_run ? undefined : check?.replanned}
-            worst={hazards[0]}
+            hazards={hazards}
           />
           <div class="summary-foot">
             <Facts plan={plan} report={report} />

@@ -94,7 +94,9 @@ function Fact({
 
 export function Facts({ plan, report }: { plan: SavedPlan; report: RunReport }) {
   const { target, commit, options } = plan;
-  const taken = report.snapshot_taken_at ?? undefined;
+  // An embedded catalog keeps no time of its own: it was read when the plan was made.
+  const embedded = target.kind === "local" || target.kind === "memory";
+  const taken = report.snapshot_taken_at ?? (embedded ? plan.created_at : undefined);
   const age = taken ? `taken ${ago(taken)}` : "age unknown";
   return (
     <dl class="facts">
@@ -112,10 +114,13 @@ interface Props {
   report: RunReport;
   /** For a real run: the plan that it applied. */
   planned: RunReport | undefined;
-  worst: Finding | undefined;
+  /** Worst first. */
+  hazards: Finding[];
 }
 
-export function Verdict({ report, planned, worst }: Props) {
+export function Verdict({ report, planned, hazards }: Props) {
+  const [worst] = hazards;
+  const alike = hazards.filter((hazard) => hazard.title === worst?.title).length - 1;
   const { tone, label } = headline(report, worst);
   return (
     <div class={`verdict ${tone}`}>
@@ -133,6 +138,8 @@ export function Verdict({ report, planned, worst }: Props) {
           </span>
           <span class="worst-place">
             <TableLink name={worst.table.name} /> <code>{visible(worst.subject)}</code>
+            {worst.table.state === "not planned" && <span class="tag">refused</span>}
+            {alike > 0 && <span class="aside">and {alike} more of this kind</span>}
             {worst.drift && <span class="tag">drift</span>}
           </span>
         </p>

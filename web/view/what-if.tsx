@@ -66,9 +66,7 @@ export function WhatIf({ core, index, name, declaration, drafts, emit }: Props) 
         </div>
         <div class="what-if-output">
           {problems.length > 0 && (
-            <p class="stale">
-              The declaration has errors.{trial && " Below is the result from before them."}
-            </p>
+            <p class="stale">The declaration has errors.{trial && " This is its last valid result."}</p>
           )}
           {trial && (
             <div inert={problems.length > 0}>
