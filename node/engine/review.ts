@@ -36,7 +36,7 @@ export function exactly(core: Core, reviewed: Planned): Job {
     const now = { ...input, snapshot: overlay(input.snapshot, found, touched) };
     return { input: now, report: core.call("plan", { ...now, now: report.started_at }) };
   };
-  return { request, decide };
+  return { request, decide, reviewed };
 }
 
 /** Any warehouse of a workspace sees the same tables, so it does not count. */

@@ -47,7 +47,12 @@ export class Run {
     };
   }
 
-  async carryOut(job: Job): Promise<Report> {
+  async carryOut({ request, decide, reviewed }: Job): Promise<Report> {
+    // A cancelled read cannot vouch for a reviewed plan, but nothing will run either, so its report is given.
+    const job: Job = {
+      request,
+      decide: (found) => (reviewed && this.control.cancelled() ? reviewed : decide(found)),
+    };
     const report = this.report({ report: this.core.call("conclude", await this.runner.change(job)) });
     if (report.hasFailures) throw new SyncFailedError(report);
     return report;

@@ -13,6 +13,8 @@ export interface Planned {
 export interface Job {
   request: ReadRequest;
   decide(found: Snapshot): Planned;
+  /** The plan, when it was made earlier and the read only checks it. */
+  reviewed?: Planned;
 }
 
 export interface Ran {

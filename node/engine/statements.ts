@@ -48,17 +48,20 @@ async function send(statement: string, link: TableLink): Promise<Outcome> {
   try {
     const outcome = await link.execute(statement);
     if (outcome.ok) return outcome;
-    return { ...outcome, exceptionType: `${outcome.exceptionType}`, message: `${outcome.message}` };
+    return { ...outcome, exceptionType: asText(outcome.exceptionType), message: asText(outcome.message) };
   } catch (error) {
     // A wrong setting stops a statement before it is sent. Any other throw may have come after.
     return { ok: false, ...describeThrown(error), uncertain: !(error instanceof ConfigurationError) };
   }
 }
 
+/** The core refuses half a surrogate pair, which a message that was cut short can end in. */
+const asText = (value: unknown): string => String(value).replace(/\p{Cs}/gu, "\uFFFD");
+
 export function describeThrown(error: unknown): { exceptionType: string; message: string } {
   return error instanceof Error
-    ? { exceptionType: error.name, message: error.message }
-    : { exceptionType: "Error", message: String(error) };
+    ? { exceptionType: error.name, message: asText(error.message) }
+    : { exceptionType: "Error", message: asText(error) };
 }
 
 function afterLostAnswer({ exceptionType, message }: Refusal, index: number, standing: Standing): Step {

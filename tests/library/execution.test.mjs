@@ -146,6 +146,12 @@ test("a backend that throws still gives the report", async (t) => {
   assert.match(report.tables[0].failures[0].message, /RangeError: a bug/);
 });
 
+test("a message cut in the middle of a character still gives the report", async (t) => {
+  const { engine, hooks } = await live(t, "orders");
+  hooks.execute = () => refusal("BAD_REQUEST", { message: "no 🙂".slice(0, -1) });
+  assert.match((await failedReport(engine.sync([evolved()]))).render(), /no \uFFFD/);
+});
+
 test("a race lost to a writer that made the same change is a success", async (t) => {
   const { engine, hooks, sent, warehouse } = await live(t, "orders");
   hooks.execute = (sql) => {

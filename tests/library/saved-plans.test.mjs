@@ -103,6 +103,14 @@ test("a table that cannot be read stops the plan", async (t) => {
   await assertRefused(site, saved, "unreadable", /dev\.silver\.orders cannot be read.*no entry/);
 });
 
+test("an abort before the catalog is read again gives the plan's report, with nothing applied", async (t) => {
+  const { engine, sent } = await live(t, "orders");
+  const report = await failedReport(
+    engine.apply(await stored(engine, [evolved()]), { signal: AbortSignal.abort() }),
+  );
+  assert.deepEqual([states(report), sent], [{ orders: "not applied" }, []]);
+});
+
 const EDITS = {
   "a changed statement": (saved) => saved.tables[0].statements.splice(0, 1, "DROP TABLE dev.silver.orders"),
   "an added statement": (saved) => saved.tables[0].statements.push("SELECT 1"),

@@ -117,3 +117,9 @@ a reserved column is gone before the change feed is on:
       },
     ]
   failures: [ChangeFeedReservedColumn _change_type]
+
+a drop that variable substitution would turn on another column is refused:
+  observed: [{ columns: [*id, { name: "id${x}", type: int }], properties: *mapping }]
+  desired: [{ properties: *mapping }]
+  options: { allow: [data-loss] }
+  failures: ["NameWouldBeSubstituted id${x}"]

@@ -211,3 +211,49 @@ constraint names are unique in a schema:
     - { name: a, columns: [*id], primary_key: [id], primary_key_name: shared }
     - { name: b, columns: [*id], primary_key: [id], primary_key_name: SHARED }
   invalid: [1.primary_key_name]
+
+a name that another table's key has is refused:
+  observed: [*keyed, { name: lines, columns: [*id] }]
+  desired: [*parent, { name: lines, columns: [*id], primary_key: [id], primary_key_name: ORDERS_PK }]
+  failures: [ConstraintNameTaken ORDERS_PK]
+
+when merging, a cycle can be closed by one new key:
+  options: { batch: true }
+  observed:
+    - { name: a, columns: [*id], primary_key: { name: a_pk, columns: [id] } }
+    - name: b
+      columns: [*id]
+      primary_key: { name: b_pk, columns: [id] }
+      foreign_keys: [{ name: fk, columns: [id], references: dev.silver.a, referenced_columns: [id] }]
+  desired:
+    - {
+        name: a,
+        columns: [*id],
+        primary_key: [id],
+        foreign_keys: [{ columns: [id], references: dev.silver.b }],
+      }
+    - {
+        name: b,
+        columns: [*id],
+        primary_key: [id],
+        foreign_keys: [{ columns: [id], references: dev.silver.a }],
+      }
+  sql: ["ALTER TABLE `a` ADD FOREIGN KEY (`id`) REFERENCES `b` (`id`)"]
+
+when merging, a key that is in place needs no sight of its parent:
+  options: { batch: true }
+  snapshot: { covers: [dev.silver.lines] }
+  observed:
+    [
+      {
+        name: lines,
+        foreign_keys: [{ name: fk, columns: [id], references: dev.silver.orders, referenced_columns: [key] }],
+      },
+    ]
+  desired: [*child]
+
+a composite key pairs by name, and is written in pair order:
+  observed: [{ columns: *two, primary_key: { name: pk, columns: [id, b] } }, { name: lines, columns: *two }]
+  desired:
+    [{ name: lines, columns: *two, foreign_keys: [{ columns: [id, b], references: dev.silver.orders }] }]
+  sql: ["ALTER TABLE `lines` ADD FOREIGN KEY (`b`, `id`) REFERENCES `orders` (`b`, `id`)"]

@@ -152,3 +152,36 @@ a field's drop needs column mapping:
   observed: [{ columns: [{ name: s, type: "struct<a: int, b: int>" }] }]
   desired: [{ dropped_columns: [s.b], columns: [{ name: s, type: "struct<a: int>" }] }]
   failures: [ColumnMappingRequiredForDrop]
+
+a field of a map's key is not dropped, even with consent:
+  observed: [{ properties: *mapping, columns: [{ name: m, type: "map<struct<a: int, b: int>, int>" }] }]
+  desired:
+    [
+      {
+        properties: *mapping,
+        dropped_columns: [m.key.b],
+        columns: [{ name: m, type: "map<struct<a: int>, int>" }],
+      },
+    ]
+  failures: [NonWideningColumnTypeChange m.key.b]
+
+a mapped struct with a varchar inside is not itself altered:
+  observed: [{ properties: *mapping, columns: [{ name: s, type: "struct<a: varchar(9)>" }] }]
+  desired: [{ properties: *mapping, columns: [{ name: s, type: "struct<a: string>", comment: c }] }]
+  failures: [NestedCharColumnAtRisk s]
+
+consent for a field is none for a column whose name holds a dot:
+  observed:
+    [
+      {
+        properties: *mapping,
+        columns: [&pair { name: s, type: "struct<a: int, b: int>" }, { name: s.b, type: int }],
+      },
+    ]
+  desired: [{ properties: *mapping, dropped_columns: ["`s`.`b`"], columns: [*pair] }]
+  failures: [DataLossNotAccepted s.b]
+
+consent for a column is none for a field of that name:
+  observed: [*two]
+  desired: [{ properties: *mapping, dropped_columns: [b], columns: [{ name: s, type: "struct<a: int>" }] }]
+  failures: [DataLossNotAccepted s.b]

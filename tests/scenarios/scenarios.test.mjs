@@ -1,6 +1,6 @@
 // Each YAML file here maps a behaviour's name to a case:
 //   observed, desired  tables; dev.silver.orders with one `id int` column unless they say otherwise
-//   snapshot, options  further keys of the snapshot, and the run's options
+//   snapshot, options  further keys of the snapshot, and the run's options; `batch: true` runs it only merged
 //   sql                the statements, one an action, without `dev`.`silver`.; default none
 //   batched            the statements when merged
 //   failures           "rule subject", a foreign key's reason, or READ; default none
@@ -88,13 +88,13 @@ async function run(scenario) {
   const snapshot = { ...snapshotOf(...(scenario.observed ?? []).map(observed)), ...scenario.snapshot };
   if (scenario.invalid) return assertInvalid(scenario, desired, snapshot);
   const options = { ...scenario.options, base: scenario.options?.base?.map(declared) };
-  const single = await plan(desired, snapshot, { ...options, batch: false });
+  const single = await plan(desired, snapshot, { batch: false, ...options });
   assertPlanned(scenario, single);
   const merged = await plan(desired, snapshot, options);
   assert.deepEqual(failures(merged), failures(single));
   if (scenario.batched) assert.deepEqual(statements(merged), scenario.batched);
   if (single.hasFailures) return;
-  for (const batch of [false, true])
+  for (const batch of options.batch ? [true] : [false, true])
     await assertConverges(scenario, desired, snapshot, { ...options, batch });
 }
 

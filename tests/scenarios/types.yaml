@@ -154,3 +154,9 @@ a type cannot carry another clause:
   desired:
     [{ columns: [{ name: a, type: "int, b int" }, { name: c, type: "interval day) location 'x' --" }] }]
   invalid: [0.columns.0.type, 0.columns.1.type]
+
+a varchar is lengthened without the widening property:
+  observed: [{ columns: [{ name: a, type: varchar(9) }] }]
+  desired: [{ columns: [{ name: a, type: varchar(20) }] }]
+  sql: ["ALTER TABLE `orders` ALTER COLUMN `a` TYPE VARCHAR(20)"]
+  hazards: [breaks-readers]

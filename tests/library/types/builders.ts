@@ -39,16 +39,16 @@ deltaTable({ ...place, columns, partitionedBy: ["day"] });
 deltaTable({ ...place, columns, clusteredBy: ["ship.city"] });
 // @ts-expect-error: no such local column
 deltaTable({ ...place, columns, foreignKeys: [{ columns: ["code"], references: parent }] });
-// @ts-expect-error: the parent has no such column
 deltaTable({
   ...place,
   columns,
+  // @ts-expect-error: the parent has no such column
   foreignKeys: [{ columns: ["id"], references: parent, referencedColumns: ["id"] }],
 });
-// @ts-expect-error: the table itself has no such column
 deltaTable({
   ...place,
   columns,
+  // @ts-expect-error: the table itself has no such column
   foreignKeys: [{ columns: ["id"], references: "self", referencedColumns: ["code"] }],
 });
 // @ts-expect-error: no table
