@@ -88,7 +88,15 @@ export async function loadDeclarations(
 }
 
 const isBelow = (path: string, folder: string): boolean => path.startsWith(join(folder, sep));
-const realPath = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);
+
+function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    // A missing file, or a pipe. Reading it will say what is wrong, if anything is.
+    return path;
+  }
+}
 
 class Loader {
   readonly #tree: Tree;

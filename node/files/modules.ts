@@ -20,7 +20,7 @@ export class ModuleLoader {
   readonly #seen = new Set<unknown>();
   readonly #jiti: Jiti = createJiti(import.meta.url, {
     // Under npx the user's folder has no copy of this package.
-    alias: { "delta-engine/schema": bundled("./schema.js") },
+    alias: { "delta-engine/schema": bundled("./schema.js"), "delta-engine": bundled("./index.js") },
     // The cache would be written into the user's node_modules.
     fsCache: false,
     interopDefault: false,

@@ -127,3 +127,10 @@ test("--no-code refuses a link to a file outside the project without showing it"
   assert.match(said, /t\/b\.yaml: This link leads out of the project/);
   assert.doesNotMatch(said, /hush/);
 });
+
+test("a snapshot may come through a pipe", async (t) => {
+  const folder = workspace(t, { "a.yaml": yaml("a"), "s.json": EMPTY_CATALOG });
+  const { code, stdout, stderr } = await folder.shell("delta-engine plan a.yaml --snapshot <(cat s.json)");
+  assert.equal(code, 0, stderr);
+  assert.match(stdout, /CREATE TABLE/);
+});

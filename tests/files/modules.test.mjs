@@ -13,7 +13,7 @@ for (const type of ["module", "commonjs"]) {
     const folder = workspace(t, {
       "package.json": { type },
       "t/a.ts": `${IMPORT}\nimport { key } from "./helper.js";\nexport const a = ${built("a", "key")};`,
-      "t/helper.ts": "export const key: string = 'bigint';",
+      "t/helper.ts": "import { plan } from 'delta-engine';\nexport const key: string = plan && 'bigint';",
       "t/b.mts": `${IMPORT}\nexport default [${built("b")}];`,
       "t/c.mjs": `${IMPORT}\nexport default { tables: [${built("c")}] };`,
       "t/d.js": `${IMPORT}\nconst d = await Promise.resolve(${built("d")});\nexport default { d };`,

@@ -134,6 +134,7 @@ const REFUSED = [
   ["name:\u00A0a\ncomment: b", /^1:6: This is a no-break space/],
   ["name: a\ntags:\n  \u00A0\u00A0b: c", /^3:3: This is a no-break space/],
   ["```json\n{}\n```", /^1:1: This is a Markdown code fence/, json],
+  ["name: a\ncolumns: [{ type: struct<a:int, b: int> }]", /^2:31: .*comma ends the value of "type"/],
   ["just words", /^1:1: Expected a table/],
   ["tables:\n  a: { name: a }", /^1:1: tables takes a list/],
   [

@@ -245,9 +245,13 @@ class Builder {
   #acrossCommas(key: string, first: ScalarEvent): string | undefined {
     const isType = key === "type";
     let fragment = this.#fragment();
-    if (!fragment) return undefined;
+    if (!fragment && !isType) return undefined;
 
     let value = getScalarValue(this.#text, first);
+    // In `struct<a:int, b: int>` the text after the comma passes for a key and a value.
+    const cutStruct =
+      /^[^>]*struct<[^>]*:[^>]*$/i.test(value.slice(0, 200)) && this.#text[first.valueEnd] === ",";
+    if (!fragment && !cutStruct) return undefined;
     let open = unclosed(value, isType);
     let end = first.valueEnd;
     for (; fragment && open > 0; fragment = this.#fragment()) {
