@@ -4,5 +4,4 @@ export { localCatalog } from "./catalogs/local.js";
 export { databricks } from "./databricks/index.js";
 export * from "./engine/public.js";
 
-// biome-ignore lint/correctness/useHookAtTopLevel: it is no hook
 useBundledWasm();

@@ -19,7 +19,11 @@ export const PLAN_OPTIONS: OptionTable<PlanOptions> = {
   batch: "checked by the core",
   allow: "checked by the core",
   block: "checked by the core",
-  select: "checked by the core",
+  // Whoever selected nothing does not mean every table.
+  select: {
+    wanted: "a list of at least one glob",
+    fits: (value) => Array.isArray(value) && value.length > 0,
+  },
   unmanaged: "checked by the core",
   offline: "checked by the core",
   base: "checked by the core",

@@ -45,6 +45,7 @@ test("a misspelt or mistyped option never turns into a real run", async () => {
     { dry_run: true },
     { dryRun: "true" },
     { concurrency: 0 },
+    { select: [] },
     { allow: ["dataloss"] },
     { allow: "data-loss" },
     { signal: {} },

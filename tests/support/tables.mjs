@@ -1,7 +1,13 @@
 // Small documents for tests: dev.silver.orders with one `id int` column, unless told otherwise.
 export const ID = { name: "id", type: "int" };
 
-export const declared = (table = {}) => ({ catalog: "dev", schema: "silver", name: "orders", columns: [ID], ...table });
+export const declared = (table = {}) => ({
+  catalog: "dev",
+  schema: "silver",
+  name: "orders",
+  columns: [ID],
+  ...table,
+});
 
 export const observed = (table = {}) => ({ type: "MANAGED", provider: "delta", ...declared(table) });
 
