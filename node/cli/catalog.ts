@@ -41,12 +41,20 @@ export function databricksOptions({ host, profile, warehouseId }: Config, option
   return { host, warehouseId, profile: options.profile ?? profile, timeoutSeconds: options.timeout };
 }
 
-export function readOnlyCatalog(target: Target, snapshot: Snapshot): EmbeddedCatalog {
-  return {
-    target,
-    snapshot: async () => snapshot,
-    update: () => Promise.reject(new CommandError("A snapshot is never written.")),
-  };
+/** A snapshot that stands in for the catalog. */
+export class FixedCatalog implements EmbeddedCatalog {
+  constructor(
+    readonly target: Target,
+    readonly contents: Snapshot,
+  ) {}
+
+  async snapshot(): Promise<Snapshot> {
+    return this.contents;
+  }
+
+  async update(): Promise<void> {
+    throw new CommandError("A snapshot is never written.");
+  }
 }
 
 export async function openCatalog(
@@ -56,7 +64,7 @@ export async function openCatalog(
   const file = catalogFile(project.config, options);
   if (file?.kind === "snapshot") {
     const snapshot = project.readJson<Snapshot>(file.path, "snapshot", "snapshot");
-    return readOnlyCatalog({ kind: "snapshot", address: resolve(file.path) }, snapshot);
+    return new FixedCatalog({ kind: "snapshot", address: resolve(file.path) }, snapshot);
   }
   if (file) {
     project.expectJson(file.path, "local catalog", "snapshot");
@@ -76,7 +84,7 @@ export async function openCatalog(
 export async function connect(
   project: Project,
   options: CatalogOptions,
-  catalog?: EmbeddedCatalog,
+  catalog?: Backend | EmbeddedCatalog,
 ): Promise<Connection> {
   const engine = await createEngine(catalog ?? (await openCatalog(project, options)), {
     targetName: project.config.target,

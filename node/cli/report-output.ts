@@ -12,8 +12,8 @@ export type Heading = NonNullable<RenderOptions["target"]>;
 const ADDRESS_LABELS: Record<string, string> = { databricks: "host", local: "local catalog" };
 const MOST_PATTERNS = 3;
 
-export function heading(target: Target, more: Record<string, string | undefined>): Heading {
-  const { kind, address, name, warehouse } = target;
+export function heading(target: Partial<Target>, more: Record<string, string | undefined>): Heading {
+  const { kind = "", address, name, warehouse } = target;
   const isFile = kind === "local" || kind === "snapshot";
   const lines = {
     target: name,

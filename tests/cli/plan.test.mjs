@@ -101,6 +101,27 @@ test("a snapshot's age is shown, and a table that it does not cover fails", asyn
   assert.match(stdout, /READ_FAILED/);
 });
 
+test("saving a plan does not change what it finds in a snapshot", async (t) => {
+  const observed = [wide("orders", []), table("scratch"), table("listed", { schema: "gold" })];
+  const desired = [
+    wide("orders", ["note"]),
+    table("stores"),
+    ...["listed", "unseen"].map((name) => table(name, { schema: "gold" })),
+  ];
+  const folder = project(t, {
+    desired,
+    files: { "catalog.json": snapshot(observed, { covers: ["dev.silver.*"] }) },
+  });
+  const found = async (flags) => {
+    const { started_at, ended_at, ...rest } = await json(
+      folder.run(`${PLAN} --unmanaged --format json${flags}`),
+      1,
+    );
+    return rest;
+  };
+  assert.deepEqual(await found(" --out plan.json"), await found(""));
+});
+
 test("a missing snapshot is an error, and a missing local catalog is empty and stays missing", async (t) => {
   const folder = project(t);
   await refuses(1, folder.run("plan tables --snapshot none.json"), /none\.json/);

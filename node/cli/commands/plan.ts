@@ -1,14 +1,17 @@
-import type { Preview } from "../../engine/options.js";
-import { connect, readOnlyCatalog } from "../catalog.js";
+import type { SavedPlan } from "../../../wasm/documents.js";
+import { plan } from "../../../wasm/plan.js";
+import type { Report } from "../../../wasm/report.js";
+import { connect, FixedCatalog, openCatalog } from "../catalog.js";
 import { EXIT, UsageError } from "../exit.js";
 import type { PlanOptions } from "../options.js";
 import { checkOutputs } from "../outputs.js";
 import { inProject, type Project } from "../project.js";
 import { describePatterns, type Heading, heading, renderReport } from "../report-output.js";
-import { note, print, toJson } from "../terminal.js";
+import { note, oneLine, print, toJson } from "../terminal.js";
 
 interface Planned {
-  preview: Preview;
+  report: Report;
+  saved?: SavedPlan | undefined;
   heading: Heading;
 }
 
@@ -20,16 +23,15 @@ export function run(options: PlanOptions, patterns: string[]): Promise<number> {
 
   const need = options.plan ? "no config" : options.offline ? "any target" : "target";
   return inProject(options, need, async (project) => {
-    const { preview, heading } = options.plan
+    const { report, saved, heading } = options.plan
       ? await reopen(project, options, options.plan)
       : await planAfresh(project, options, patterns);
-    const { report } = preview;
     await print(
       renderReport(project.core, report, { format: options.format, heading, pageUrl: options.pageUrl }),
     );
     // A script has no place for them, and a failed table must not pass for one with nothing to do.
     if (options.format === "sql" && report.hasFailures) await note(report.render());
-    await writeFiles(preview, options);
+    if (saved) await writeFiles(saved, report, options);
 
     if (report.hasFailures || (report.hasChanges && options.failOnChanges)) return EXIT.failed;
     return report.hasChanges && options.detailedExitcode ? EXIT.changes : EXIT.ok;
@@ -37,9 +39,9 @@ export function run(options: PlanOptions, patterns: string[]): Promise<number> {
 }
 
 async function reopen(project: Project, options: PlanOptions, path: string): Promise<Planned> {
-  const { heading, ...preview } = (await import("../saved-plan.js")).openSavedPlan(project, path);
+  const opened = (await import("../saved-plan.js")).openSavedPlan(project, path);
   checkOutputs({ page: options.html }, project.inputs);
-  return { preview, heading };
+  return opened;
 }
 
 async function planAfresh(project: Project, options: PlanOptions, patterns: string[]): Promise<Planned> {
@@ -50,25 +52,36 @@ async function planAfresh(project: Project, options: PlanOptions, patterns: stri
     : { ...(await project.declarations(patterns)), base: undefined };
   checkOutputs({ plan: out, page: html }, project.inputs);
 
-  const assumed =
-    offline && base ? readOnlyCatalog({ kind: "offline" }, project.core.call("assume", { base })) : undefined;
-  const commit = out || html ? (await import("../commit.js")).commitOf(files) : undefined;
-  const { engine, run } = await connect(project, options, assumed);
-  const preview = await run((control) =>
-    engine.plan(declarations, { ...settings, ...control, base, offline, unmanaged, commit }),
+  const catalog =
+    offline && base
+      ? new FixedCatalog({ kind: "offline" }, project.core.call("assume", { base }))
+      : await openCatalog(project, options);
+  const request = { ...settings, base, offline, unmanaged };
+  const about = heading(
+    { ...catalog.target, name: project.config.target },
+    { declarations: describePatterns(project.patterns(patterns)), base: options.base },
   );
-  const declared = describePatterns(project.patterns(patterns));
-  return { preview, heading: heading(engine.target, { declarations: declared, base: options.base }) };
+
+  const saving = Boolean(out || html);
+  if (catalog instanceof FixedCatalog && !saving) {
+    // The engine would first cut the snapshot down to what a saved plan needs: a third of a big plan's time.
+    const onNotice = (message: string) => void note(oneLine(message));
+    return { report: await plan(declarations, catalog.contents, { ...request, onNotice }), heading: about };
+  }
+  const commit = saving ? (await import("../commit.js")).commitOf(files) : undefined;
+  const { engine, run } = await connect(project, options, catalog);
+  const preview = await run((control) => engine.plan(declarations, { ...request, ...control, commit }));
+  return { report: preview.report, saved: saving ? preview.saved : undefined, heading: about };
 }
 
-async function writeFiles(preview: Preview, { out, html }: PlanOptions): Promise<void> {
+async function writeFiles(saved: SavedPlan, report: Report, { out, html }: PlanOptions): Promise<void> {
   if (out) {
     const { writeAtomically } = await import("../../files/atomic-write.js");
-    await writeAtomically(out, `${toJson(preview.saved)}\n`);
+    await writeAtomically(out, `${toJson(saved)}\n`);
     await note(`Saved the plan to ${out}`);
   }
   if (html) {
     const { writePage } = await import("../page.js");
-    await writePage(html, { plan: preview.saved, report: preview.report.toJSON() });
+    await writePage(html, { plan: saved, report: report.toJSON() });
   }
 }
