@@ -22,6 +22,10 @@ if(DELTA_ENGINE_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+if(DELTA_ENGINE_FUZZ)
+  add_compile_options(-O1 -gline-tables-only)
+endif()
+
 include(core/dependencies.cmake)
 add_subdirectory(core)
 if(EMSCRIPTEN)

@@ -43,7 +43,7 @@ export interface Standing {
   table: string;
   /**
    * `unmoved`: as the plan found it, and the statements still follow. `in sync`: nothing is left to do.
-   * `partial`: exactly the first `applied` statements show. `moved`: anything else.
+   * `partial`: only the statements after the first `applied` are left to do. `moved`: anything else.
    */
   state: "unmoved" | "in sync" | "partial" | "moved" | "unreadable";
   /** How many of the statements show in the table. Zero when `moved` or `unreadable`. */

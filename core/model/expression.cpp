@@ -64,7 +64,8 @@ void skip_interval(TokenCursor& tokens) {
 
 void skip_operand(TokenCursor& tokens) {
   while (is_operator(tokens.peek()) || is_one_of(tokens.peek(), kLeadingWords)) tokens.next();
-  if (tokens.take("interval")) {
+  if (tokens.peek().is("interval") && (tokens.peek(1).kind == Number || tokens.peek(1).kind == String)) {
+    tokens.next();
     skip_interval(tokens);
   } else if (!skip_brackets(tokens)) {
     if (tokens.done()) tokens.fail("a value");

@@ -38,7 +38,7 @@ constexpr KnownProperty kKnownProperties[] = {
     {"delta.checkpointPolicy", ValueKind::Word, "v2Checkpoint"},
     {"delta.checkpointRetentionDuration", ValueKind::Interval},
     {"delta.compatibility.symlinkFormatManifest.enabled", ValueKind::Boolean},
-    {"delta.dataSkippingStatsColumns", ValueKind::Text},
+    {kStatisticsColumns, ValueKind::Text},
     {"delta.enableDeletionVectors", ValueKind::Boolean, "deletionVectors"},
     {"delta.enableExpiredLogCleanup", ValueKind::Boolean},
     {"delta.enableIcebergCompatV1", ValueKind::Boolean, "icebergCompatV1"},

@@ -14,6 +14,7 @@ inline constexpr std::string_view kChangeDataFeed = "delta.enableChangeDataFeed"
 inline constexpr std::string_view kTypeWidening = "delta.enableTypeWidening";
 inline constexpr std::string_view kLogRetention = "delta.logRetentionDuration";
 inline constexpr std::string_view kFileRetention = "delta.deletedFileRetentionDuration";
+inline constexpr std::string_view kStatisticsColumns = "delta.dataSkippingStatsColumns";
 inline constexpr std::string_view kMinWriterVersion = "delta.minWriterVersion";
 inline constexpr std::string_view kClusterByAuto = "clusterByAuto";
 /// JSON text: a list of paths.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/model/properties.h"
 #include "core/text/unicode.h"
 
 namespace delta_engine {
@@ -54,6 +55,12 @@ SortKey sort_key(const Action& action, bool batch) {
       action);
 }
 
+std::size_t phase_of(const Action& action) {
+  // Delta checks that the columns in this property exist, so it waits for renames and adds.
+  const auto* set = std::get_if<SetProperty>(&action);
+  return set != nullptr && set->key == kStatisticsColumns ? Action(AlterColumnType{}).index() : action.index();
+}
+
 template <typename... Kinds>
 bool is_any(const Action& action) {
   return (std::holds_alternative<Kinds>(action) || ...);
@@ -76,7 +83,7 @@ void sort_actions(Actions& actions, bool batch) {
   keys.reserve(actions.size());
   for (std::size_t at = 0; at < actions.size(); ++at) {
     const SortKey key = sort_key(actions[at], batch);
-    keys.emplace_back(actions[at].index(), key.rank, lowercase(key.text), key.text, at);
+    keys.emplace_back(phase_of(actions[at]), key.rank, lowercase(key.text), key.text, at);
   }
   std::ranges::sort(keys);
   Actions sorted;

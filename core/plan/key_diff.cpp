@@ -26,11 +26,6 @@ void diff_primary_key(Drift& drift, const ColumnRenames& renames) {
   if (desired) drift.actions.emplace_back(SetPrimaryKey{std::move(*desired)});
 }
 
-const TableName& parent_after(const ForeignKey& observed, const TableRenames& renames) {
-  const auto renamed = renames.empty() ? renames.end() : renames.find(observed.parent.full());
-  return renamed == renames.end() ? observed.parent : renamed->second;
-}
-
 void diff_foreign_keys(Drift& drift, const ColumnRenames& column_renames, const TableRenames& table_renames) {
   std::vector<const ForeignKey*> unclaimed;
   for (const ForeignKey& key : drift.observed.foreign_keys) unclaimed.push_back(&key);
@@ -71,6 +66,11 @@ Identifier unused_name(const TableName& table, const ForeignKey& key, const Iden
 }
 
 }  // namespace
+
+const TableName& parent_after(const ForeignKey& observed, const TableRenames& renames) {
+  const auto renamed = renames.empty() ? renames.end() : renames.find(observed.parent.full());
+  return renamed == renames.end() ? observed.parent : renamed->second;
+}
 
 bool is_same_key(const ForeignKey& observed, const ForeignKey& desired, const TableRenames& renames) {
   return observed.same_pairs(desired) && parent_after(observed, renames) == desired.parent;

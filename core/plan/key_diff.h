@@ -9,6 +9,8 @@ namespace delta_engine {
 /// that they have now, and the plan says drop, rename, add.
 void diff_keys(Drift& drift, const ColumnRenames& column_renames, const TableRenames& table_renames);
 
+const TableName& parent_after(const ForeignKey& observed, const TableRenames& renames);
+
 /// Whether the observed key is the declared one, names and options aside.
 bool is_same_key(const ForeignKey& observed, const ForeignKey& desired, const TableRenames& renames);
 

@@ -28,7 +28,7 @@ std::string escaped(std::string_view text) {
     const bool inside_a_word = character == '_' && is_alphanumeric(at - 1) && is_alphanumeric(at + 1);
     const bool is_markup = kMarkup.find(character) != std::string_view::npos && !inside_a_word;
     safe += is_markup ? fmt::format("&#{};", static_cast<int>(character)) : std::string(1, character);
-    const bool may_link = character == '@' || character == '#' || character == ':' || (character == '.' && safe.ends_with("www."));
+    const bool may_link = character == '@' || character == '#' || (character == ':' && !is_digit(line[at + 1])) || (character == '.' && safe.ends_with("www."));
     if (may_link && at + 1 < line.size() && line[at + 1] != ' ') safe += kZeroWidthSpace;
   }
   return safe;

@@ -64,21 +64,27 @@ class TablePlanner {
   TablePlanner(const Roster& roster, const Roster* base, const PlanOptions& options)
       : roster_(roster), base_(base), options_(options), constraint_names_(roster.snapshot()) {}
 
-  Actions plan(const Member& member, TableReport& report) const {
-    Actions actions;
+  TablePlan plan(const Member& member, TableReport& report) const {
+    TablePlan plan{&member};
     if (const auto& error = member.reading.error) {
       report.failures.push_back(backend_failure(Phase::Read, "The read failed", error->exception_type, error->message));
     } else if (member.deferred()) {
       report.deferred = true;
     } else {
-      actions = judge_and_compile(member, report);
+      plan.actions = accepted_actions(member, report);
+      const bool streaming = member.reading.table != nullptr && member.reading.table->is_streaming();
+      std::size_t done = 0;
+      for (const auto group : group_actions(plan.actions, options_.batch, streaming)) {
+        report.statements.push_back(compile(group, member.desired.name, streaming));
+        plan.done_after.push_back(done += group.size());
+      }
     }
     report.warnings = warnings_about(member, report.statements);
-    return actions;
+    return plan;
   }
 
  private:
-  Actions judge_and_compile(const Member& member, TableReport& report) const {
+  Actions accepted_actions(const Member& member, TableReport& report) const {
     const ObservedTable* observed = member.reading.table;
     const Baseline baseline(base_, member.desired);
     Actions actions;
@@ -109,13 +115,9 @@ class TablePlanner {
       return {};
     }
 
-    const bool streaming = observed != nullptr && observed->is_streaming();
     report.planned = true;
     report.creates = observed == nullptr;
     record(report.changes, plan, baseline);
-    for (const auto group : group_actions(plan, options_.batch, streaming)) {
-      report.statements.push_back(compile(group, member.desired.name, streaming));
-    }
     return plan;
   }
 
@@ -183,7 +185,7 @@ Run::Run(RunInput input, const Snapshot& snapshot)
     const Member& member = roster.members()[place];
     TableReport& table = report.tables.emplace_back(TableReport{.name = member.name});
     keys.judge(place, table);
-    plans.push_back({&member, planner.plan(member, table)});
+    plans.push_back(planner.plan(member, table));
   }
   block_dependents(report.tables);
 }

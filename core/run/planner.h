@@ -21,6 +21,8 @@ struct TablePlan {
   const Member* member;
   /// Sorted. Empty unless the plan was accepted.
   Actions actions;
+  /// For each statement, how many of the actions are done after it.
+  std::vector<std::size_t> done_after;
 };
 
 /// A dry run. It points into the snapshot and into itself, so it stays where it is made.

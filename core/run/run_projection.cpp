@@ -77,7 +77,7 @@ class CatalogProjector {
 CatalogChange project_run(const Run& run, const Snapshot& catalog) {
   CatalogProjector projector(catalog);
   for (std::size_t at = 0; at < run.plans.size(); ++at) {
-    const auto& [member, actions] = run.plans[at];
+    const auto& [member, actions, done_after] = run.plans[at];
     if (actions.empty() || run.report.tables[at].failed()) continue;
     projector.apply(member->reading.table == nullptr ? member->desired.name : member->reading.table->name, actions);
   }

@@ -6,32 +6,48 @@
 #include <map>
 #include <set>
 
+#include "core/plan/projection.h"
 #include "core/run/table_facts.h"
 
 namespace delta_engine {
 namespace {
 
-Standing standing_of(const Member& then, const TableReport& planned, const Member& now, const TableReport& fresh, const Snapshot& snapshot) {
-  Standing standing{planned.name, StandingState::Moved, 0, planned.statements.size()};
-  if (now.reading.error || !snapshot.looked_at(now.desired.name)) {
+/// How many of the statements a table shows that is not in sync, or 0.
+std::size_t statements_shown(const TablePlan& plan, const Strings& planned, const TableReport& fresh, const ObservedTable* now, const TableRenames& renames) {
+  const Strings& left = fresh.statements;
+  if (now == nullptr || left.size() >= planned.size()) return 0;
+  const std::size_t shown = planned.size() - left.size();
+  if (std::equal(left.rbegin(), left.rend(), planned.rbegin())) return shown;
+  // A dropped key takes its name and RELY with it, so a new plan would add it back in other words.
+  const Actions done(plan.actions.begin(), plan.actions.begin() + static_cast<std::ptrdiff_t>(plan.done_after[shown - 1]));
+  return looks_like(project(plan.member->reading.table, done), *now, renames) ? shown : 0;
+}
+
+Standing standing_of(const Run& planned, std::size_t planned_place, const Run& fresh, std::size_t fresh_place) {
+  const TablePlan& plan = planned.plans[planned_place];
+  const Strings& statements = planned.report.tables[planned_place].statements;
+  const Member& now = *fresh.plans[fresh_place].member;
+  const TableReport& replanned = fresh.report.tables[fresh_place];
+
+  Standing standing{now.name, StandingState::Moved, 0, statements.size()};
+  if (now.reading.error || !fresh.roster.snapshot().looked_at(now.desired.name)) {
     standing.state = StandingState::Unreadable;
-    standing.moved = {now.reading.error ? fresh.failures.back().message : "It was not read again."};
+    standing.moved = {now.reading.error ? replanned.failures.back().message : "It was not read again."};
     return standing;
   }
-  standing.moved = movement(then.reading, now.reading);
-  for (const Change& change : fresh.planned ? fresh.changes : fresh.rejected_changes) standing.remaining.push_back(change.line());
-  for (const Failure& failure : fresh.failures) standing.remaining.push_back(failure.code + ": " + failure.message);
+  standing.moved = movement(plan.member->reading, now.reading, planned.roster.renames());
+  for (const Change& change : replanned.planned ? replanned.changes : replanned.rejected_changes) standing.remaining.push_back(change.line());
+  for (const Failure& failure : replanned.failures) standing.remaining.push_back(failure.code + ": " + failure.message);
 
-  const Strings& left = fresh.statements;
-  if (!fresh.planned) return standing;
-  if (left.empty()) {
+  if (!replanned.planned) return standing;
+  if (replanned.statements.empty()) {
     standing.state = StandingState::InSync;
     standing.applied = standing.total;
-  } else if (left == planned.statements) {
-    if (standing.moved.empty() && !fresh.failed()) standing.state = StandingState::Unmoved;
-  } else if (left.size() < standing.total && std::equal(left.rbegin(), left.rend(), planned.statements.rbegin())) {
-    standing.state = StandingState::Partial;
-    standing.applied = standing.total - left.size();
+  } else if (replanned.statements == statements) {
+    if (standing.moved.empty() && !replanned.failed()) standing.state = StandingState::Unmoved;
+  } else {
+    standing.applied = statements_shown(plan, statements, replanned, now.reading.table, planned.roster.renames());
+    if (standing.applied > 0) standing.state = StandingState::Partial;
   }
   return standing;
 }
@@ -53,8 +69,7 @@ std::vector<Standing> compare_runs(const Run& planned, const Run& fresh, const S
   for (std::size_t at = 0; at < planned.plans.size(); ++at) {
     const TableReport& table = planned.report.tables[at];
     if (wanted.empty() ? !table.has_changes() : !wanted.contains(table.name)) continue;
-    const std::size_t place = fresh_places.at(table.name);
-    standings.push_back(standing_of(*planned.plans[at].member, table, *fresh.plans[place].member, fresh.report.tables[place], fresh.roster.snapshot()));
+    standings.push_back(standing_of(planned, at, fresh, fresh_places.at(table.name)));
   }
   return standings;
 }

@@ -6,13 +6,14 @@
 #include <map>
 
 #include "core/model/properties.h"
+#include "core/plan/key_diff.h"
 
 namespace delta_engine {
 namespace {
 
 class Facts {
  public:
-  explicit Facts(const ObservedTable& table) {
+  explicit Facts(const ObservedTable& table, const TableRenames& renames = {}) {
     note("the name", table.name.full());
     note("the table type", table.type);
     note("the comment", table.comment);
@@ -26,7 +27,7 @@ class Facts {
     for (const auto& [name, expression] : table.checks) note("check " + name, expression);
     if (!table.partitioned_by.empty()) note("the partitioning", listed(table.partitioned_by));
     if (!table.clustering.empty()) note("the clustering", table.clustering.display());
-    note_keys(table);
+    note_keys(table, renames);
     note_policy("the row filter", table.row_filter);
   }
 
@@ -58,11 +59,11 @@ class Facts {
     note_tags(" of " + name, column.tags);
   }
 
-  void note_keys(const ObservedTable& table) {
+  void note_keys(const ObservedTable& table, const TableRenames& renames) {
     const auto rely = [](const auto& key) { return key.rely == true ? " RELY" : ""; };
     if (const auto& key = table.primary_key) note("primary key " + key->name.text(), listed(key->columns) + rely(*key));
     for (const ForeignKey& key : table.foreign_keys) {
-      note("foreign key " + key.name.text(), fmt::format("{} → {} {}{}", listed(key.columns), key.parent.full(), listed(key.referenced), rely(key)));
+      note("foreign key " + key.name.text(), fmt::format("{} → {} {}{}", listed(key.columns), parent_after(key, renames).full(), listed(key.referenced), rely(key)));
     }
   }
 };
@@ -81,13 +82,13 @@ std::string fingerprint(const Reading& reading) {
   return fmt::format("{:016x}", hash);
 }
 
-Strings movement(const Reading& before, const Reading& after) {
+Strings movement(const Reading& before, const Reading& after, const TableRenames& renames) {
   if (before.table == nullptr || after.table == nullptr) {
     if (before.table == after.table) return {};
     return {after.table == nullptr ? "the table no longer exists" : "the table now exists"};
   }
-  const auto old_facts = Facts(*before.table).by_label;
-  const auto new_facts = Facts(*after.table).by_label;
+  const auto old_facts = Facts(*before.table, renames).by_label;
+  const auto new_facts = Facts(*after.table, renames).by_label;
   Strings lines;
   for (const auto& [label, value] : old_facts) {
     const auto now = new_facts.find(label);
@@ -101,6 +102,17 @@ Strings movement(const Reading& before, const Reading& after) {
     if (!old_facts.contains(label)) lines.push_back(fmt::format("{} was added as {}", label, in_quotes(value)));
   }
   return lines;
+}
+
+bool looks_like(const ObservedTable& projected, const ObservedTable& read, const TableRenames& renames) {
+  const auto facts_of = [&](const ObservedTable& table) {
+    auto facts = Facts(table, renames).by_label;
+    for (const auto& property : table.properties) {
+      if (is_protocol_property(property.key)) facts.erase("property " + property.key);
+    }
+    return facts;
+  };
+  return facts_of(projected) == facts_of(read);
 }
 
 }  // namespace delta_engine
