@@ -1,5 +1,6 @@
 import type { SavedPlan } from "../wasm/documents.js";
 import type { RunReport } from "../wasm/report-document.js";
+import { interleave } from "./interleave.js";
 import { BLOCKS, pack, toBase64 } from "./packing.js";
 
 export interface PageContent {
@@ -27,7 +28,7 @@ export async function pageHtml(content: PageContent | undefined, assets: PageAss
   ].join("; ");
   const blocks = await Promise.all([
     content && dataBlock(BLOCKS.report, JSON.stringify(content.report)),
-    content && dataBlock(BLOCKS.plan, JSON.stringify(content.plan)),
+    content && dataBlock(BLOCKS.plan, JSON.stringify(interleave(content.plan))),
     dataBlock(BLOCKS.wasm, assets.wasm),
   ]);
 

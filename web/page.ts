@@ -2,6 +2,7 @@
 import { h, render } from "preact";
 import { setWasmSource } from "../wasm/core.js";
 import type { Emit, TableSelectDetail } from "./events.js";
+import { restore } from "./interleave.js";
 import { messageOf } from "./model/words.js";
 import { BLOCKS, unpack } from "./packing.js";
 import { styleSheet } from "./styles/index.js";
@@ -25,8 +26,8 @@ const emit: Emit = (name, detail) => {
   if (name !== "tableselect") return;
   const { table } = detail as TableSelectDetail;
   // One history entry for all tables, so that Back always leads to the verdict.
-  if (linkedTable()) location.replace(tableHash(table));
-  else location.assign(tableHash(table));
+  if (linkedTable()) location.replace(new URL(tableHash(table), location.href));
+  else location.hash = tableHash(table);
   show({ table });
 };
 
@@ -57,7 +58,10 @@ async function start(): Promise<void> {
   main.replaceChildren();
   setWasmSource(async () => (await block(BLOCKS.wasm)?.arrayBuffer()) ?? new ArrayBuffer(0));
   try {
-    const [plan, report] = await Promise.all([block(BLOCKS.plan)?.json(), block(BLOCKS.report)?.json()]);
+    const [plan, report] = await Promise.all([
+      block(BLOCKS.plan)?.json().then(restore),
+      block(BLOCKS.report)?.json(),
+    ]);
     show({ plan, report });
   } catch (error) {
     show({ error: `The file is damaged (${messageOf(error)}). Download it again, or make a new plan.` });

@@ -67,10 +67,13 @@ async function writePage(folder, count, width) {
   const desired = structuredClone(observed);
   for (let place = 0; place < count; place += 10)
     desired[place].columns.push({ name: "added", type: "string" });
-  writeFileSync(join(folder, "plan.json"), JSON.stringify(await savedPlan(observed, desired)));
+  writeFileSync(
+    join(folder, "plan.json"),
+    JSON.stringify(await savedPlan(observed, desired, { base: observed })),
+  );
   const file = join(folder, `review-${count}.html`);
   execFileSync(process.execPath, [CLI, "plan", "--plan", join(folder, "plan.json"), "--html", file], {
-    stdio: ["ignore", "ignore", "inherit"],
+    stdio: ["ignore", "ignore", "pipe"],
   });
   return file;
 }

@@ -15,7 +15,7 @@ import {
 import { edited, estatePlan, keys, SHOP, savedPlan, shopPlan, table } from "./estate.mjs";
 
 const estate = await estatePlan();
-const shop = await shopPlan();
+const shop = await shopPlan({ base: SHOP.toReversed() });
 const rows = (page) => page.locator(".list-body .table-name").allTextContents();
 const chosen = (page, name) => sees(page, ".detail-head h3", name);
 const sqlOf = (saved, name) => saved.tables.find((planned) => planned.name === name).statements;
@@ -33,6 +33,8 @@ browserTest("the one dangerous change among 300 tables is on the first screen, a
   await sees(page, "h3:focus", "prod.finance.payments");
   assert.match(page.url(), /#table=prod\.finance\.payments$/);
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+  await page.goBack();
+  await page.waitForFunction(() => scrollY === 0);
 });
 
 browserTest("failures give their rule and way out, and drift is kept apart", async (t) => {
@@ -130,10 +132,11 @@ browserTest("the diagram copes with a self reference, a cycle and a hundred chil
   );
   const hub = table("p.s.hub", { boss: "bigint", pet: "bigint" }, keys({ boss: "p.s.hub", pet: "p.s.c0" }));
   const page = await review(t, await savedPlan([], [hub, ...children]), { table: "p.s.hub" });
-  assert.equal(await page.locator(".node").count(), 16);
+  assert.equal(await page.locator(".node").count(), 12);
   assert.equal(await page.locator(".edge.fails").count(), 2);
   assert.doesNotMatch(await page.locator(".diagram").innerHTML(), /NaN|undefined/);
-  await page.getByRole("button", { name: "Show 81 more" }).waitFor();
+  await page.getByRole("button", { name: "Show 85 more" }).waitFor();
+  await sees(page, ".caption", "references itself (boss)");
 });
 
 browserTest("links choose a table, and the keyboard reaches every table", async (t) => {

@@ -25,7 +25,7 @@ function fromDrift(table: TableReport, found: Failure | Hazard): boolean {
 function subjectOf(failure: Failure): string {
   if (failure.phase === "PLANNING") return failure.subject;
   if (failure.phase === "EXECUTION") return `statement ${failure.statement_index + 1}`;
-  return failure.phase === "FOREIGN_KEY" ? `→ ${failure.references}` : "";
+  return failure.phase === "FOREIGN_KEY" ? `→\u00A0${failure.references}` : "";
 }
 
 /** Causes come before the tables that they block. */

@@ -7,8 +7,8 @@ import { childrenOf, type Key, keysOf, member, type PlanIndex, parentsOf, reach 
 
 export const NODE = { width: 180, height: 48 };
 /** More than this is no longer a picture that anyone can read. */
-const MOST_NODES = 16;
-const LETTER_WIDTH = 6.8;
+const MOST_NODES = 12;
+const LETTER_WIDTH = 6;
 
 interface Point {
   x: number;
@@ -27,7 +27,10 @@ export interface KeyGraph {
   width: number;
   height: number;
   nodes: (Point & { name: string })[];
+  /** Each with its label's place, and its course from child to parent. */
   edges: (KeyEdge & Point & { points: Point[] })[];
+  /** The table's key to itself, which is told and not drawn. */
+  own: KeyEdge | undefined;
   /** Neighbours that did not fit. */
   omitted: string[];
 }
@@ -82,12 +85,14 @@ export function keyGraph(index: PlanIndex, name: string): KeyGraph {
   const edges = [...groupBy(keys, (key) => key.child)].flatMap(([child, own]) =>
     [...groupBy(own, (key) => key.parent)].map(([parent, pair]) => edgeOf(index, pair, child, parent)),
   );
-  return { ...place([...drawn], edges), omitted: around.slice(MOST_NODES) };
+  const between = edges.filter((edge) => edge.child !== edge.parent);
+  const own = edges.find((edge) => edge.child === edge.parent);
+  return { ...place([...drawn], between), own, omitted: around.slice(MOST_NODES) };
 }
 
-function place(names: string[], edges: KeyEdge[]): Omit<KeyGraph, "omitted"> {
+function place(names: string[], edges: KeyEdge[]): Omit<KeyGraph, "own" | "omitted"> {
   const graph = new Graph();
-  graph.setGraph({ rankdir: "RL", nodesep: 12, ranksep: 44, marginx: 6, marginy: 6 });
+  graph.setGraph({ rankdir: "RL", nodesep: 12, ranksep: 64, marginx: 6, marginy: 6 });
   for (const name of names) graph.setNode(name, { ...NODE });
   for (const { child, parent, label } of edges) {
     graph.setEdge(child, parent, { width: label.length * LETTER_WIDTH, height: 16, labelpos: "c" });
@@ -98,8 +103,18 @@ function place(names: string[], edges: KeyEdge[]): Omit<KeyGraph, "omitted"> {
     height: graph.graph().height,
     nodes: names.map((name) => ({ name, x: graph.node(name).x, y: graph.node(name).y })),
     edges: edges.map((edge) => {
-      const { points, x, y } = graph.edge(edge.child, edge.parent);
-      return { ...edge, points, x: x ?? points[1].x, y: y ?? points[1].y };
+      const { points, x, y, width } = graph.edge(edge.child, edge.parent);
+      const [child, parent] = [graph.node(edge.child), graph.node(edge.parent)];
+      const way = Math.sign(parent.x - child.x);
+      // From the side of one box to the side of the other, and level under the label.
+      const bends = points
+        .slice(1, -1)
+        .flatMap((bend: Point) =>
+          [-way, way].map((side) => ({ x: bend.x + (bend.x === x ? (side * width) / 2 : 0), y: bend.y })),
+        );
+      const start = { x: child.x + (way * NODE.width) / 2, y: child.y };
+      const end = { x: parent.x - (way * NODE.width) / 2, y: parent.y };
+      return { ...edge, x, y, points: [start, ...bends, end] };
     }),
   };
 }

@@ -21,13 +21,18 @@ export function CheckLine({
           <span>Planning again in this browser…</span>
         </>
       )}
+      {(failed || (check && !matches)) && (
+        <>
+          <Icon tone="grave" />
+          <b>{failed ? "Not checked." : "The check failed."} See the warning above.</b>
+        </>
+      )}
       {matches && (
         <>
           <Icon tone="good" />
           <span>
-            <b>Planned again in this browser: the SQL, verdict and hazards match.</b> That shows that they
-            follow from the declarations and snapshot in this plan, not who made it
-            {ran && " or what really ran"}.
+            <b>Planned again in this browser: the SQL, verdict and hazards match.</b> That shows that the plan
+            is consistent with its declarations and snapshot, not who made it{ran && " or what really ran"}.
           </span>
         </>
       )}

@@ -28,7 +28,7 @@ export function KeyDiagram({ index, name }: { index: PlanIndex; name: string }) 
     const centre = graph.nodes[0]?.x ?? 0;
     if (box.current) box.current.scrollLeft = centre - box.current.clientWidth / 2;
   }, [graph]);
-  if (graph.edges.length === 0) return null;
+  if (graph.edges.length === 0 && !graph.own) return null;
 
   const undeclared = graph.edges.some((edge) => edge.kind === "observed");
   return (
@@ -47,6 +47,7 @@ export function KeyDiagram({ index, name }: { index: PlanIndex; name: string }) 
       <p class="caption">
         Arrows point at parents, which run first.
         {undeclared && " A dotted key is in the catalog and not declared."}
+        {graph.own && ` This table ${VERBS[graph.own.kind]} itself (${visible(graph.own.label)}).`}
       </p>
       <ul class="unseen">
         {graph.edges.map(({ child, parent, kind }) => (
@@ -67,15 +68,21 @@ export function KeyDiagram({ index, name }: { index: PlanIndex; name: string }) 
   );
 }
 
+const ARROW = 8;
+
 function Edge({ edge }: { edge: KeyGraph["edges"][number] }) {
-  const [from = edge, to = edge] = edge.points.slice(-2);
-  const angle = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
+  const tip = edge.points.at(-1) ?? edge;
+  const back = Math.sign(edge.x - tip.x) * ARROW;
+  const course = [...edge.points.slice(0, -1), { x: tip.x + back, y: tip.y }];
+  const curve = course.map(({ x, y }, place) => {
+    const from = course[place - 1];
+    return from ? `C${(from.x + x) / 2} ${from.y} ${(from.x + x) / 2} ${y} ${x} ${y}` : `M${x} ${y}`;
+  });
   return (
     <g class={`edge ${edge.kind}`}>
-      <polyline points={edge.points.map(({ x, y }) => `${x},${y}`).join(" ")} />
-      <path d="M0 0l-9-4v8z" transform={`translate(${to.x} ${to.y}) rotate(${angle})`} />
-      {/* On the outer side of the bend, clear of the line. */}
-      <text x={edge.x} y={to.y < edge.y - 1 ? edge.y + 14 : edge.y - 6}>
+      <path class="line" d={curve.join("")} />
+      <path d={`M${tip.x} ${tip.y}l${back} -4v8z`} />
+      <text x={edge.x} y={edge.y - 6}>
         {visible(edge.label)}
       </text>
     </g>

@@ -67,7 +67,7 @@ function Counts({ report, label }: { report: RunReport; label?: string | undefin
       ))}
       {report.dry_run && drifted > 0 && (
         <li class="counts-origin">
-          This change touches {count(own, "table")}; {drifted.toLocaleString("en")} had drifted before it
+          {count(own, "table")} in this change, {drifted.toLocaleString("en")} with earlier drift
         </li>
       )}
     </ul>
