@@ -9,7 +9,8 @@ const { existsSync, readFileSync }: typeof import("node:fs") = require("node:fs"
 const { Script }: typeof import("node:vm") = require("node:vm");
 
 const script = new URL("./cli-main.js", import.meta.url);
-const cache = new URL("./cli-main.cache", import.meta.url);
+// A package is built on one platform and run on others, where V8 cannot always tell that a cache is unfit.
+const cache = new URL(`./cli-main.${process.platform}-${process.arch}.cache`, import.meta.url);
 
 // Another version of Node rejects the cache, and compiles the source as usual.
 new Script(readFileSync(script, "utf8"), {
