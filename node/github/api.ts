@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ConfigurationError } from "../../wasm/errors.js";
+import { proxiedFetch } from "../databricks/sign-in/proxy.js";
 
 export interface Comment {
   id: number;
@@ -36,6 +37,7 @@ const WORKFLOW_LOGIN = "github-actions[bot]";
 export class GitHubApi {
   readonly #settings: GitHubSettings;
   readonly #issues: string;
+  readonly #fetch = proxiedFetch() ?? fetch;
 
   constructor(settings: GitHubSettings) {
     requireSafeUrl("GITHUB_API_URL", settings.apiUrl);
@@ -106,7 +108,7 @@ export class GitHubApi {
 
   async #send(method: string, url: string, body?: object): Promise<Response> {
     try {
-      return await fetch(url, {
+      return await this.#fetch(url, {
         method,
         body: body && JSON.stringify(body),
         headers: {
@@ -121,7 +123,7 @@ export class GitHubApi {
     } catch (error) {
       const { name, cause } = error as Error & { cause?: { code?: string } };
       throw new ConfigurationError(
-        `Cannot reach ${new URL(url).origin} (${cause?.code ?? name}). Check GITHUB_API_URL and the network.`,
+        `Cannot reach ${new URL(url).origin} (${cause?.code ?? name}). Check GITHUB_API_URL, HTTPS_PROXY and the network.`,
       );
     }
   }

@@ -8,8 +8,8 @@ import { findToolchain } from "./toolchain.mjs";
 /** The native builds, each in build/<name>. */
 const NATIVE_OPTIONS = {
   native: [],
-  sanitize: ["-DDELTA_ENGINE_SANITIZE=ON"],
-  fuzz: ["-DDELTA_ENGINE_SANITIZE=ON", "-DDELTA_ENGINE_FUZZ=ON"],
+  sanitize: ["-DDELTA_ENGINE_SANITIZE=ON", "-DCMAKE_CXX_FLAGS=-g1"],
+  fuzz: ["-DDELTA_ENGINE_SANITIZE=ON", "-DDELTA_ENGINE_FUZZ=ON", "-DCMAKE_CXX_FLAGS=-O1 -g1"],
 };
 
 /**

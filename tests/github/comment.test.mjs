@@ -182,3 +182,19 @@ test("a wrong setting is named before anything is sent", async (t) => {
   }
   assert.deepEqual(github.requests, []);
 });
+
+test("HTTPS_PROXY is asked for a tunnel, and is not shown the token", async (t) => {
+  const { github, comment } = await pullRequest(t);
+  const proxy = await startGitHub(t);
+  const tunnels = [];
+  proxy.server.on("connect", ({ url, headers }, socket) => {
+    tunnels.push([url, headers.authorization]);
+    socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
+  });
+  const GITHUB_API_URL = github.url.replace("http", "https");
+  assert.match(
+    await comment({ GITHUB_API_URL, HTTPS_PROXY: proxy.url, code: 1 }),
+    /Cannot reach.*HTTPS_PROXY/,
+  );
+  assert.deepEqual(tunnels, [[new URL(github.url).host, undefined]]);
+});
