@@ -14,6 +14,8 @@ const VERBS = {
 };
 
 const MOST_LETTERS = 22;
+/** A diagram shrinks this far to fit, and then scrolls. */
+const SMALLEST_SCALE = 0.8;
 
 /** With its schema if that fits. */
 function ownName(name: string): string {
@@ -25,8 +27,8 @@ export function KeyDiagram({ index, name }: { index: PlanIndex; name: string }) 
   const graph = useMemo(() => keyGraph(index, name), [index, name]);
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    const centre = graph.nodes[0]?.x ?? 0;
-    if (box.current) box.current.scrollLeft = centre - box.current.clientWidth / 2;
+    const share = (graph.nodes[0]?.x ?? 0) / graph.width;
+    box.current?.scrollTo(share * box.current.scrollWidth - box.current.clientWidth / 2, 0);
   }, [graph]);
   if (graph.edges.length === 0 && !graph.own) return null;
 
@@ -35,7 +37,11 @@ export function KeyDiagram({ index, name }: { index: PlanIndex; name: string }) 
     <Section title="Foreign keys">
       <div class="diagram" ref={box} {...scrollable("Foreign-key diagram")}>
         {/* biome-ignore lint/a11y/noSvgWithoutTitle: its box is labelled, and a title would show as a tooltip. */}
-        <svg width={graph.width} height={graph.height}>
+        <svg
+          width={graph.width}
+          viewBox={`0 0 ${graph.width} ${graph.height}`}
+          style={{ minWidth: `${graph.width * SMALLEST_SCALE}px` }}
+        >
           {graph.edges.map((edge) => (
             <Edge key={`${edge.child} ${edge.parent}`} edge={edge} />
           ))}
