@@ -2,8 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { type Core, loadCore } from "../../wasm/core.js";
 import type { Declarations, HazardCode, PlanSettings } from "../../wasm/documents.js";
 import { InputError } from "../../wasm/errors.js";
-import type { Config } from "../files/config.js";
-import { loadConfig } from "../files/config.js";
+import { type Config, loadConfig } from "../files/config.js";
 import { type LoadedDeclarations, loadDeclarations } from "../files/declarations.js";
 import { hasGlob, parsePattern } from "../files/find-files.js";
 import { readJsonFile } from "../files/json-file.js";
@@ -42,7 +41,7 @@ async function readConfig(options: Options, need: TargetNeed): Promise<Config> {
     path: options.config,
     target: options.target,
     variables: options.var,
-    targetOptional: need === "any target" || Boolean(options.local ?? options.snapshot ?? options.profile),
+    targetOptional: need === "any target" || Boolean(options.local ?? options.snapshot),
   });
 }
 

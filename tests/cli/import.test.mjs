@@ -63,6 +63,7 @@ test("an unreadable or missing table is listed and exits 1, and the rest are wri
   );
   for (const name of ["dev.gold.secret", "dev.glod.*", "dev.silver.ordrs"])
     assert.ok(stdout.includes(`Failed ${name}`), stdout);
+  assert.match(stdout, /No table was found in snapshot\.json/);
   assert.deepEqual(written(folder), ["dev.gold.revenue.yaml"]);
 });
 

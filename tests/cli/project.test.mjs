@@ -59,6 +59,7 @@ test("a bare plan uses the default target, from a folder below or through --conf
 test("no target, a wrong one and an unset variable are errors", async (t) => {
   const folder = configured(t);
   await refuses(1, folder.run("apply"), /--target/);
+  await refuses(1, folder.run("apply --profile staging"), /Choose a target/);
   await refuses(1, folder.run("apply --target prd"), /Did you mean "prod"/);
   await refuses(1, folder.run("plan --local catalog.json"), /all\.json:\d+.*catalog/);
   await refuses(1, folder.run("apply --target frozen"), /never written/);

@@ -8,16 +8,18 @@ import { inProject, type Project } from "../project.js";
 import { selection } from "../sources.js";
 import { count, note, oneLine, print } from "../terminal.js";
 
-const NOT_FOUND = "No table was found. Check the name, and your access to it.";
-
 export function run(options: ImportOptions): Promise<number> {
   return inProject(options, "target", async (project) => {
     const snapshot = await read(project, options);
     const { tables, skipped } = project.core.call("import", { snapshot, select: options.select });
-    const left = [...skipped, ...missing(snapshot, options)];
-    if (tables.length + left.length === 0) {
-      throw new CommandError(NOT_FOUND);
-    }
+    // The file is named because a default target makes it easy to look in the wrong catalog.
+    const where = catalogFile(project.config, options)?.path ?? "Databricks";
+    const reason = `No table was found in ${where}. Check the name, the target and your access.`;
+    const left = [
+      ...skipped,
+      ...missing(snapshot, options).map((table) => ({ table, reason, failed: true })),
+    ];
+    if (tables.length + left.length === 0) throw new CommandError(reason);
 
     for (const schema of options.schema ?? []) {
       if (tables.length > 0 && !snapshot.covers?.includes(`${schema.toLowerCase()}.*`)) {
@@ -55,18 +57,17 @@ async function read(project: Project, options: ImportOptions): Promise<Snapshot>
 }
 
 /** What was asked for by name and did not come. Passing over it would look like a complete import. */
-function missing(snapshot: Snapshot, { table = [], schema = [] }: ImportOptions) {
+function missing(snapshot: Snapshot, { table = [], schema = [] }: ImportOptions): string[] {
   const answered = new Set([
     ...(snapshot.tables ?? []).map(tableName),
     ...(snapshot.errors ?? []).map((error) => error.table),
   ]);
   const inSchema = (name: string) => [...answered].some((found) => found.startsWith(`${name}.`));
   const lowered = (names: string[]) => [...new Set(names.map((name) => name.toLowerCase()))];
-  const names = [
+  return [
     ...lowered(table).filter((name) => !answered.has(name)),
     ...lowered(schema)
       .filter((name) => !inSchema(name))
       .map((name) => `${name}.*`),
   ];
-  return names.map((name) => ({ table: name, reason: NOT_FOUND, failed: true }));
 }
