@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { plan } from "delta-engine";
+import { createEngine, memoryCatalog, plan } from "delta-engine";
 import {
   assertAccessible,
   browserTest,
@@ -137,6 +137,25 @@ browserTest("the diagram copes with a self reference, a cycle and a hundred chil
   assert.doesNotMatch(await page.locator(".diagram").innerHTML(), /NaN|undefined/);
   await page.getByRole("button", { name: "Show 85 more" }).waitFor();
   await sees(page, ".caption", "references itself (boss)");
+});
+
+browserTest("the diagram shows a child that only the catalog knows", async (t) => {
+  const page = await review(t, await savedPlan(SHOP, [SHOP[0]]));
+  await sees(page, ".node", "prod.sales.customers: Not in this plan");
+  assert.match(await page.locator(".edge.observed .line").getAttribute("d"), /^[MC\d. ]+$/);
+});
+
+browserTest("a table that cannot be read shows its failure and no made-up columns", async (t) => {
+  const [regions] = SHOP;
+  const errors = [
+    { table: "prod.sales.regions", exception_type: "PERMISSION_DENIED", message: "No SELECT." },
+  ];
+  const engine = await createEngine(memoryCatalog({ snapshot_version: 1, errors }));
+  const page = await review(t, (await engine.plan([regions])).saved);
+  await sees(page, ".table-detail", /Unreadable[\s\S]+PERMISSION_DENIED[\s\S]+No SELECT/);
+  await page.getByRole("button", { name: "What if" }).click();
+  await sees(page, ".what-if .notices", "PERMISSION_DENIED");
+  assert.equal(await page.locator(".comparison").count(), 0);
 });
 
 browserTest("links choose a table, and the keyboard reaches every table", async (t) => {

@@ -95,7 +95,12 @@ function place(names: string[], edges: KeyEdge[]): Omit<KeyGraph, "own" | "omitt
   graph.setGraph({ rankdir: "RL", nodesep: 12, ranksep: 64, marginx: 6, marginy: 6 });
   for (const name of names) graph.setNode(name, { ...NODE });
   for (const { child, parent, label } of edges) {
-    graph.setEdge(child, parent, { width: label.length * LETTER_WIDTH, height: 16, labelpos: "c" });
+    // A label without width would get no place, and the catalog names no columns for an inbound key.
+    graph.setEdge(child, parent, {
+      width: Math.max(label.length, 3) * LETTER_WIDTH,
+      height: 16,
+      labelpos: "c",
+    });
   }
   layout(graph);
   return {

@@ -27,6 +27,9 @@ export function isBlock(failure: Failure): boolean {
   return failure.phase === "FOREIGN_KEY" && failure.reason === "BLOCKED_BY_FAILED_DEPENDENCY";
 }
 
+/** Beside a table that was not, every declared column would look new. */
+export const wasRead = (table: TableReport): boolean => table.failures.every(({ phase }) => phase !== "READ");
+
 /** The name to look up in the manual, or the platform's error class. */
 export function failureRule(failure: Failure): string {
   if (failure.phase === "PLANNING") return failure.rule;

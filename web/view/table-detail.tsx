@@ -4,7 +4,7 @@ import type { TableDeclaration } from "../../wasm/documents.js";
 import type { TableReport } from "../../wasm/report-document.js";
 import type { Emit } from "../events.js";
 import { excerpt } from "../model/excerpt.js";
-import { statusBadge } from "../model/labels.js";
+import { statusBadge, wasRead } from "../model/labels.js";
 import type { PlanIndex } from "../model/plan-index.js";
 import { Changes } from "./changes.js";
 import { Comparison } from "./comparison.js";
@@ -72,9 +72,7 @@ function BeforeAndAfter(props: { planner: Planner; table: TableReport; declarati
     () => core.call("compare", { ...excerpt(core, planned, name, props.declaration), table: name }),
     [core, planned, name, props.declaration],
   );
-  // Beside a table that could not be read, every column would look new.
-  const unread = props.table.failures.some((failure) => failure.phase === "READ");
-  if (unread || sections.length === 0) return null;
+  if (!wasRead(props.table)) return null;
   const comesTrue = !has_failures && state !== "deferred" && state !== "not applied";
   return <Comparison sections={sections} after={comesTrue ? "After" : "As declared"} />;
 }

@@ -3,7 +3,7 @@ import type { Core } from "../../wasm/core.js";
 import type { TableDeclaration } from "../../wasm/documents.js";
 import { writeYaml } from "../../wasm/text/write-yaml.js";
 import type { Emit } from "../events.js";
-import { statusBadge } from "../model/labels.js";
+import { statusBadge, wasRead } from "../model/labels.js";
 import type { PlanIndex } from "../model/plan-index.js";
 import { type LineProblem, type Trial, tryEdit } from "../model/what-if.js";
 import { visible } from "../model/words.js";
@@ -97,7 +97,7 @@ function TrialResult({ trial: { table, sections, affected } }: { trial: Trial })
         </Section>
       )}
       <Sql table={table} edited />
-      {sections.length > 0 && <Comparison sections={sections} after="What if" />}
+      {wasRead(table) && <Comparison sections={sections} after="What if" />}
     </>
   );
 }
