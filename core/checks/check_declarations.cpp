@@ -8,12 +8,22 @@
 
 #include "core/checks/coherence.h"
 #include "core/checks/platform_limits.h"
+#include "core/json/reader.h"
 
 namespace delta_engine {
 namespace {
 
 void add_faults(Problems& problems, const DesiredTable& table, Faults faults) {
   for (Fault& fault : faults) problems.push_back({"declarations", table_place(table, fault.path), std::move(fault.message)});
+}
+
+/// The reader's paths have keys as they were typed, and the checks' have them as they were meant.
+JsonPath in_usual_spelling(JsonPath path) {
+  for (std::size_t depth = 2; depth < path.size() && std::holds_alternative<std::size_t>(path[depth - 1]); depth += 2) {
+    auto* key = std::get_if<std::string>(&path[depth]);
+    if (key != nullptr) *key = squeezed(depth == 2 ? closest(*key, kTableKeys).value_or(*key) : *key);
+  }
+  return path;
 }
 
 /// The checks that need more than one table.
@@ -30,6 +40,7 @@ class RunCheck {
       }
     }
     for (DesiredTable& table : declarations_.tables) {
+      claim_location(table);
       if (table.renamed_from) check_former_name(table, table.renamed_from->full());
       for (std::size_t index = 0; index < table.foreign_keys.size(); ++index) pair_columns(table, index);
     }
@@ -49,6 +60,12 @@ class RunCheck {
     };
     if (table.primary_key) claim(table.primary_key->name, {"primary_key_name"});
     for (std::size_t at = 0; at < table.foreign_keys.size(); ++at) claim(table.foreign_keys[at].name, {"foreign_keys", at, "name"});
+  }
+
+  void claim_location(const DesiredTable& table) {
+    if (table.location.empty()) return;
+    const auto [owner, is_new] = location_owners_.try_emplace(table.location, &table);
+    if (!is_new) fail(table, {"location"}, owner->second->name.full() + " is at this location too. Give each table its own.");
   }
 
   void check_former_name(const DesiredTable& table, const std::string& former) {
@@ -77,6 +94,7 @@ class RunCheck {
   Declarations& declarations_;
   std::map<std::string, const DesiredTable*> by_name_;
   std::map<std::pair<std::string, std::string>, const DesiredTable*> constraint_owners_;
+  std::map<std::string, const DesiredTable*> location_owners_;
   std::set<std::string> former_names_;
 };
 
@@ -106,11 +124,12 @@ void tidy_problems(Problems& problems) {
   // A value that could not be read is empty, which later checks would report again.
   std::set<JsonPath> reported;
   std::erase_if(problems, [&](const Problem& problem) {
-    for (JsonPath path = problem.path; path.size() > 1; path.pop_back()) {
+    const JsonPath place = in_usual_spelling(problem.path);
+    for (JsonPath path = place; path.size() > 1; path.pop_back()) {
       const bool is_entry = path.size() % 2 == 0;
-      if ((is_entry || path == problem.path) && reported.contains(path)) return true;
+      if ((is_entry || path == place) && reported.contains(path)) return true;
     }
-    reported.insert(problem.path);
+    if (!problem.message.starts_with(kUnknownKey)) reported.insert(place);
     return false;
   });
   std::ranges::stable_sort(problems, {}, table_index_of);

@@ -54,6 +54,7 @@ class LimitCheck {
     check_partitioning();
     check_clustering();
     check_foreign_keys();
+    check_constraint_names();
     return std::move(faults_);
   }
 
@@ -157,6 +158,15 @@ class LimitCheck {
       if (seen.insert(columns).second) continue;
       fail({"foreign_keys", at, "columns"}, fmt::format("Two foreign keys are over {}. Keep one.", in_quotes(join(columns))));
     }
+  }
+
+  void check_constraint_names() {
+    const auto check = [&](const Identifier& name) {
+      if (name.empty() || !table_.checks.has(name.key())) return;
+      fail({"checks", name.key()}, fmt::format("{} names both a check and a key, which DROP CONSTRAINT cannot tell apart. Rename one.", in_quotes(name.key())));
+    };
+    if (table_.primary_key) check(table_.primary_key->name);
+    for (const ForeignKey& key : table_.foreign_keys) check(key.name);
   }
 
   const Table& table_;

@@ -62,6 +62,11 @@ class SnapshotReader {
                 primary_key, rely, foreign_keys, referenced_by, checks, location, collation, row_filter] = members(entry, kKeys, 3);
     ObservedTable table;
     table.name = TableName::of(reader_.text(catalog), reader_.text(schema), reader_.text(name));
+    // Under a mangled name the real table would pass for absent.
+    for (const Json part : {catalog, schema, name}) {
+      const bool mangled = has_text(part.text(), ".") || trimmed(part.text()) != part.text() || part.text().empty();
+      if (part.given() && mangled) reader_.fail(part, in_quotes(part.text()) + " cannot be part of a table's name. Correct it, or take the snapshot again.");
+    }
     table.type = reader_.text(type);
     table.provider = reader_.text(provider);
     table.comment = reader_.text(comment);

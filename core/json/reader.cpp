@@ -45,7 +45,7 @@ std::optional<std::size_t> JsonReader::other_spelling(Json member, Words keys, U
   const auto meant = closest(member.key(), keys, unknown == UnknownKeys::Refuse ? 3 : 1);
   const bool same_word = meant && squeezed(*meant) == squeezed(member.key());
   if (!same_word && (meant || unknown == UnknownKeys::Refuse)) {
-    fail(member, fmt::format("Unknown key {}.{}", in_quotes(member.key()), hint_among(member.key(), keys)));
+    fail(member, fmt::format("{} {}.{}", kUnknownKey, in_quotes(member.key()), hint_among(member.key(), keys)));
   }
   // A slip is read as the key that was meant, so that it causes no further problems.
   return meant ? enum_named<std::size_t>(keys, *meant) : std::nullopt;

@@ -116,7 +116,8 @@ bool same_token(const Token& a, const Token& b) {
 }
 
 bool starts_a_column(std::span<const Token> tokens, std::size_t at) {
-  if (!tokens[at].is_name()) return false;
+  if (!tokens[at].is_name() || tokens[at].is("as")) return false;
+  if (tokens[at].is("interval") && at + 1 < tokens.size() && tokens[at + 1].kind == Number) return false;
   if (at == 0) return true;
   const Token& before = tokens[at - 1];
   return !before.is(".") && !before.is("as") && !before.is(":") && before.kind != Number && before.kind != String;

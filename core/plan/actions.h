@@ -45,7 +45,11 @@ struct Assignment {
   std::optional<std::string> was;
 };
 
-struct CreateTable { const DesiredTable* table; };
+struct CreateTable {
+  const DesiredTable* table;
+  /// An `AlterClustering` follows instead of the clause.
+  bool clusters_later = false;
+};
 struct RenameTable { TableName from, to; };
 struct EnableTableFeature { Feature feature; };
 struct SetProperty : Assignment {};
@@ -67,7 +71,7 @@ struct AddColumn {
 };
 struct DropColumnDefault : Existing {};
 struct AlterColumnType : Existing { const DataType* to; };
-struct AlterClustering { const Clustering* to; };
+struct AlterClustering { const Clustering* to; bool completes_creation = false; };
 struct SetColumnTag : Assignment { Identifier column; };
 struct UnsetColumnTag { Identifier column; std::string key; };
 struct DropColumn : Existing {};

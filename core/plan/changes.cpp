@@ -93,7 +93,7 @@ Changes describe(const Action& action) {
             return Changes{changed(Columns, dotted(drop.path), {"drop DEFAULT (was " + drop.column->default_value.value.value_or("") + ")"})};
           },
           [](const AlterColumnType& alter) { return Changes{changed(Columns, dotted(alter.path), {displayed(alter.field->type) + " → " + displayed(*alter.to)})}; },
-          [](const AlterClustering& alter) { return Changes{new_clustering(*alter.to)}; },
+          [](const AlterClustering& alter) { return alter.completes_creation ? Changes{} : Changes{new_clustering(*alter.to)}; },
           [](const SetColumnTag& set) { return Changes{assigned(Tags, "column " + set.column.text() + "." + set.key, set)}; },
           [](const UnsetColumnTag& unset) { return Changes{removed(Tags, "column " + unset.column.text() + "." + unset.key)}; },
           [](const DropColumn& drop) { return Changes{removed(Columns, dotted(drop.path))}; },

@@ -18,10 +18,7 @@ struct Use {
   ColumnPath path;
   std::string user;
   std::string_view way_out;
-  /// Whether only a drop harms it.
-  bool follows_changes = false;
-  /// A generated column that the plan drops no longer stands in the way of later drops.
-  bool gone_before_drops = false;
+  std::vector<Disturbance> survives;
 };
 
 /// Expressions reach into arrays without saying `element`.
@@ -53,12 +50,23 @@ std::multimap<std::string, Use> find_uses(const Drift& drift) {
     for (ColumnPath& path : mentioned_columns(expression)) add({std::move(path), "the check " + in_quotes(name), "Remove or rewrite that check under checks, in this change or before it."});
   }
 
+  // A new check is added last, so one that names what is gone by then would fail after the damage.
+  for (const AddCheck* check : drift.each<AddCheck>()) {
+    for (ColumnPath& path : mentioned_columns(check->expression)) {
+      if (drift.desired.field(path) != nullptr) continue;
+      add({std::move(path), "the declared check " + in_quotes(check->name), "Remove or rewrite that check.", {Disturbance::Retype}});
+    }
+  }
+
   std::set<const Field*> dropped;
   for (const DropColumn* drop : drift.each<DropColumn>()) dropped.insert(drop->field);
   for (const Column& column : table.columns) {
     if (column.generated.value) {
       for (ColumnPath& path : mentioned_columns(*column.generated.value)) {
-        add({std::move(path), "the generated column " + in_quotes(column.name.text()), "Drop that column first.", false, dropped.contains(&column)});
+        Use use{std::move(path), "the generated column " + in_quotes(column.name.text()), "Drop that column first."};
+        // If the plan drops it, it goes before the other drops, but after renames and type changes.
+        if (dropped.contains(&column)) use.survives = {Disturbance::Drop};
+        add(std::move(use));
       }
     }
     if (!column.mask) continue;
@@ -70,7 +78,7 @@ std::multimap<std::string, Use> find_uses(const Drift& drift) {
     for (const Identifier& name : table.row_filter->columns) add({{name}, "the row filter " + in_quotes(table.row_filter->function), "Have the filter's owner remove or change it first."});
   }
   if (drift.desired.clustering.automatic) {
-    for (const ColumnPath& key : table.clustering.keys) add({key, "automatic clustering", "Apply a clustered_by without it first.", true});
+    for (const ColumnPath& key : table.clustering.keys) add({key, "automatic clustering", "Apply a clustered_by without it first.", {Disturbance::Rename, Disturbance::Retype}});
   }
   return uses;
 }
@@ -85,8 +93,7 @@ Violations used_column_must_stay(const Drift& drift) {
     const auto [first, last] = uses.equal_range(existing.observed_path.front().key());
     for (auto entry = first; entry != last; ++entry) {
       const Use& use = entry->second;
-      const bool harmless = disturbance == Disturbance::Drop ? use.gone_before_drops : use.follows_changes;
-      if (harmless || !overlap(use.path, existing.observed_path)) continue;
+      if (contains(use.survives, disturbance) || !overlap(use.path, existing.observed_path)) continue;
       const std::string subject = dotted(existing.observed_path);
       violations.push_back({subject, fmt::format("{} cannot be {}: {} uses it. {}", in_quotes(subject), name_in(kDisturbanceWords, disturbance), use.user, use.way_out)});
       return;

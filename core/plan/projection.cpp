@@ -29,6 +29,7 @@ class Projector {
     // CREATE TABLE carries none of these.
     table_.tags = table_.checks = {};
     table_.foreign_keys.clear();
+    if (create.clusters_later) table_.clustering = {};
     for (Column& column : table_.columns) column.tags = {};
     for (const Feature& feature : needed_features(table_)) (*this)(EnableTableFeature{feature});
     if (table_.primary_key) (*this)(SetPrimaryKey{*table_.primary_key});

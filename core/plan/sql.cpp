@@ -47,7 +47,8 @@ std::string cluster_clause(const Clustering& clustering) {
 }
 
 // Never IF NOT EXISTS: losing a race must fail.
-std::string create_statement(const DesiredTable& table) {
+std::string create_statement(const CreateTable& create) {
+  const DesiredTable& table = *create.table;
   std::string sql = "CREATE TABLE " + table.name.sql() + " (" + join(table.columns, ", ", column_definition);
   if (table.primary_key) sql += ", " + primary_key_clause(*table.primary_key);
   sql += ") USING delta" + comment_clause(table.comment);
@@ -55,7 +56,7 @@ std::string create_statement(const DesiredTable& table) {
     sql += " TBLPROPERTIES (" + join(properties, ", ", [](const TextMap::Entry& entry) { return pair_sql(entry.key, entry.value); }) + ")";
   }
   if (!table.partitioned_by.empty()) sql += " PARTITIONED BY " + names_sql(table.partitioned_by);
-  if (!table.clustering.empty()) sql += " " + cluster_clause(table.clustering);
+  if (!table.clustering.empty() && !create.clusters_later) sql += " " + cluster_clause(table.clustering);
   if (!table.location.empty()) sql += " LOCATION " + sql_literal(table.location);
   return sql;
 }
@@ -74,7 +75,7 @@ Clause clause_of(const Action& action, const TableName& table, bool streaming, b
   };
   return std::visit(
       Overloaded{
-          [&](const CreateTable& create) { return Clause{create_statement(*create.table)}; },
+          [&](const CreateTable& create) { return Clause{create_statement(create)}; },
           [&](const RenameTable& rename) { return Clause{"ALTER TABLE " + rename.from.sql() + " RENAME TO " + rename.to.sql()}; },
           [&](const EnableTableFeature& enable) { return in_parentheses(alter + "SET TBLPROPERTIES", pair_sql(enable.feature.property(), "supported")); },
           [&](const SetProperty& set) { return in_parentheses(alter + "SET TBLPROPERTIES", pair_sql(set.key, set.value)); },
@@ -111,6 +112,15 @@ std::string compile(std::span<const Action> group, const TableName& table, bool 
   Clause statement = clause_of(group.front(), table, streaming, group.size() > 1);
   for (const Action& action : group.subspan(1)) statement.item += ", " + clause_of(action, table, streaming, true).item;
   return statement.head + statement.item + statement.tail;
+}
+
+void split_off_clustering(Actions& creation) {
+  auto& create = std::get<CreateTable>(creation.front());
+  if (create.table->clustering.keys.empty()) return;
+  const auto starts_four_bytes = [](unsigned char byte) { return byte >= 0xF0; };
+  if (std::ranges::none_of(create_statement(create), starts_four_bytes)) return;
+  create.clusters_later = true;
+  creation.emplace_back(AlterClustering{&create.table->clustering, true});
 }
 
 TextMap creation_properties(const DesiredTable& table) {

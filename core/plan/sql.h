@@ -10,6 +10,10 @@ namespace delta_engine {
 /// One statement, without a semicolon, for a group from `group_actions`.
 std::string compile(std::span<const Action> group, const TableName& table, bool streaming);
 
+/// Delta's parser miscounts characters beyond U+FFFF, such as emoji, in a CREATE TABLE with clustering keys.
+/// Such a table gets its keys from a statement of their own.
+void split_off_clustering(Actions& creation);
+
 /// The declared properties, and the feature that defaults need from the start; sorted by key.
 TextMap creation_properties(const DesiredTable& table);
 

@@ -14,20 +14,22 @@ ConstraintNames::ConstraintNames(const Snapshot& snapshot) {
   }
 }
 
-Violations ConstraintNames::clashes(const DesiredTable& desired, const ObservedTable* observed, const Actions& actions) const {
+Violations ConstraintNames::clashes(const DesiredTable& desired, const ObservedTable* observed, const Actions& actions, bool unnamed) const {
   Identifiers added;
-  if (observed == nullptr && desired.primary_key) added.push_back(desired.primary_key->name);
-  for (const SetPrimaryKey* set : all_of_type<SetPrimaryKey>(actions)) added.push_back(set->key.name);
-  for (const SetForeignKey* set : all_of_type<SetForeignKey>(actions)) added.push_back(set->key.name);
+  const auto add = [&](const Identifier& name, const Identifier& otherwise) {
+    if (!name.empty() || unnamed) added.push_back(name.empty() ? otherwise : name);
+  };
+  if (observed == nullptr && desired.primary_key) add(desired.primary_key->name, platform_name(desired.name));
+  for (const SetPrimaryKey* set : all_of_type<SetPrimaryKey>(actions)) add(set->key.name, platform_name(desired.name));
+  for (const SetForeignKey* set : all_of_type<SetForeignKey>(actions)) add(set->key.name, platform_name(desired.name, set->key));
 
   Violations violations;
   for (const Identifier& name : added) {
-    if (name.empty()) continue;
     const auto [first, last] = owners_.equal_range({desired.name.full_schema(), name.key()});
     for (auto owner = first; owner != last; ++owner) {
       const bool is_own = observed != nullptr && *owner->second == observed->name;
       if (is_own && !contains(kept_key_names(*observed, actions), name)) continue;
-      violations.push_back({name.text(), fmt::format("{} already names a key of {}, and key names are unique within a schema. Choose another name, or drop that key in an earlier apply.", in_quotes(name.text()), owner->second->full())});
+      violations.push_back({name.text(), fmt::format("{} already names a key of {}, and key names are unique within a schema. Give the new key another name, or drop that key in an earlier apply.", in_quotes(name.text()), owner->second->full())});
       break;
     }
   }

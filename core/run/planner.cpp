@@ -92,6 +92,7 @@ class TablePlanner {
     std::vector<Failure> failures;
     if (observed == nullptr) {
       actions = creation(member.desired);
+      if (options_.batch) split_off_clustering(actions);
     } else {
       Drift drift = roster_.drift_of(member);
       report.hazards = find_hazards(drift, baseline);
@@ -105,7 +106,7 @@ class TablePlanner {
       plan = actions;
       sort_actions(plan, options_.batch);
       name_clashing_keys(plan, member.desired, observed, options_.batch);
-      add_failures(failures, kConstraintNameTaken, constraint_names_.clashes(member.desired, observed, plan));
+      add_failures(failures, kConstraintNameTaken, constraint_names_.clashes(member.desired, observed, plan, options_.batch));
       add_failures(failures, kPlanDoesNotConverge, rehearse(member, plan));
     }
     if (!failures.empty()) {

@@ -42,3 +42,14 @@ TEST_CASE("a request that cannot be read gets an answer") {
     CHECK(json::parse(delta_engine::handle_request(request)).contains("errors"));
   }
 }
+
+TEST_CASE("two tables cannot share a location, nor a check and a key a name") {
+  const std::string common = R"("columns": [{"name": "a", "type": "int", "nullable": false}], "location": "s3://b/t")";
+  CHECK(problem_paths({declared("{" + common + "}"), declared("{" + common + R"(, "name": "u", "primary_key": ["a"], "primary_key_name": "K", "checks": {"k": "a > 0"}})")}) ==
+        Lines{R"(["tables",1,"location"])", R"(["tables",1,"checks","k"])"});
+}
+
+TEST_CASE("a snapshot with a mangled name is refused, not taken to lack the table") {
+  const std::string columns = R"("columns": [{"name": "a", "type": "int"}])";
+  CHECK(problem_paths({declared("{" + columns + "}")}, {observed("{" + columns + R"(, "catalog": "c "})")}) == Lines{R"(["tables",0,"catalog"])"});
+}

@@ -39,7 +39,7 @@ TEST_CASE("strings in an expression are made safe") {
 
 TEST_CASE("functions, types and units are no columns") {
   const auto paths = mentioned_columns("cast(`a b`.c as date) > date '2020-01-01' + interval 1 day + year(d[0].e)");
-  CHECK(join(paths, " ", dotted) == "a b.c interval d");
+  CHECK(join(paths, " ", dotted) == "a b.c d");
 }
 
 TEST_CASE("properties compare by meaning where the key is known") {

@@ -83,3 +83,28 @@ TEST_CASE("what the platform updates by itself is no movement") {
   CHECK(standing_in(R"("tags": {"k": "v"})") == "partial");
   CHECK(standing_in(R"("tags": {"k": "v"}, "comment": "x")") == "in sync");
 }
+
+TEST_CASE("a new check cannot name what the same plan drops") {
+  const json table = plan_table(mapped(R"("columns": [{"name": "a", "type": "int"}, {"name": "n", "type": "int"}])"),
+                                mapped(R"("columns": [{"name": "a", "type": "int"}], "checks": {"c": "n > 0"})"), allow_loss());
+  CHECK(pluck(table["failures"], "rule") == Lines{"ColumnInUse"});
+}
+
+TEST_CASE("the statistics columns are set once they exist") {
+  const json table = plan_table(R"({"columns": [{"name": "a", "type": "int"}]})", R"({"columns": [{"name": "a", "type": "int"}, {"name": "b", "type": "int"}],
+    "clustered_by": ["b"], "properties": {"delta.dataSkippingStatsColumns": "b"}})");
+  CHECK(clauses(table) == Lines{"ADD COLUMN `b` INT", "SET TBLPROPERTIES ('delta.dataSkippingStatsColumns'='b')", "CLUSTER BY (`b`)"});
+}
+
+TEST_CASE("a new table with an emoji is clustered by a statement of its own") {
+  const json table = declared(R"({"comment": "🧊", "columns": [{"name": "a", "type": "int"}], "clustered_by": ["a"]})");
+  CHECK(clauses(result_of(request_for("plan", {table}, {}))["tables"][0]) ==
+        Lines{"CREATE TABLE `c`.`s`.`t` (`a` INT) USING delta COMMENT '🧊'", "CLUSTER BY (`a`)"});
+}
+
+TEST_CASE("an unnamed key is refused when another table has the name that it would get") {
+  const std::string columns = R"("columns": [{"name": "a", "type": "int", "nullable": false}])";
+  const json report = result_of(request_for("plan", {declared("{" + columns + R"(, "primary_key": ["a"]})")},
+                                            {observed("{" + columns + R"(, "name": "archive", "primary_key": {"name": "t_pk", "columns": ["a"]}})")}));
+  CHECK(pluck(report["tables"][0]["failures"], "rule") == Lines{"ConstraintNameTaken"});
+}
