@@ -72,7 +72,7 @@ export function columnNames(folder, name) {
     .columns.map((entry) => entry.name);
 }
 
-/** The saved plan and the report that a review page holds. */
+/** The report that a review page holds, and its saved plan as the page packs it. */
 export function pageData(html) {
   const blocks = [...html.matchAll(/<script type="application\/gzip" id="([^"]*)">([^<]*)</g)];
   const unpacked = (word) => {

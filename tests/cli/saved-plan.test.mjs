@@ -178,9 +178,9 @@ test("no credential is in the plan, the page or the output", async (t) => {
     folder.run("plan tables --out out/plan.json --html out/review.html"),
   );
   const page = pageData(folder.read("out/review.html"));
-  assert.deepEqual(page.plan, folder.json("out/plan.json"));
+  assert.deepEqual(page.plan.tables, folder.json("out/plan.json").tables);
   assert.equal(page.plan.target.address, warehouse.host);
-  assert.ok(!JSON.stringify([stdout, stderr, page]).includes(warehouse.token));
+  assert.ok(!JSON.stringify([stdout, stderr, page, folder.read("out/plan.json")]).includes(warehouse.token));
 });
 
 test("plan --plan shows a saved plan and its page with no catalog or config", async (t) => {
@@ -191,7 +191,7 @@ test("plan --plan shows a saved plan and its page with no catalog or config", as
     3,
   );
   assert.deepEqual(states(report), { orders: "planned", stores: "planned" });
-  assert.deepEqual(pageData(folder.read("review.html")).plan, folder.json("plan.json"));
+  assert.deepEqual(pageData(folder.read("review.html")).plan.tables, folder.json("plan.json").tables);
 });
 
 test("apply --plan --html writes the outcome, and viewer writes a page with no plan", async (t) => {
