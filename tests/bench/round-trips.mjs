@@ -1,14 +1,12 @@
 // Round trips to a loopback warehouse that runs ten statements at once, beside the Python package on the same
 // server. At full size the Python package alone takes over six minutes.
 //
-//   node tests/bench/round-trips.mjs [--tables 300] [--schemas 10] [--latency 200] [--no-peer]
+//   npm run bench -- round-trips [--tables 300] [--schemas 10] [--latency 200] [--no-peer]
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
-import { fileURLToPath } from "node:url";
-import { parseArgs, promisify } from "node:util";
+import { parseArgs } from "node:util";
 import { createEngine, databricks } from "delta-engine";
 import { startWarehouse } from "../support/warehouse.mjs";
-import { PEER_VERSION, peerPython } from "./python-peer.mjs";
+import { PEER_VERSION, runPeer } from "./python-peer.mjs";
 
 const { values: flags } = parseArgs({
   options: {
@@ -56,14 +54,10 @@ async function ours({ options, tables, dryRun }) {
   return { seconds: (performance.now() - started) / 1000, report };
 }
 
-async function python(job) {
-  const script = fileURLToPath(new URL("round-trips.py", import.meta.url));
-  const running = promisify(execFile)(peerPython(), [script], { maxBuffer: 2 ** 28 });
-  running.child.stdin.end(JSON.stringify(job));
-  return JSON.parse((await running).stdout);
-}
-
-const contenders = { "delta-engine": ours, ...(!flags["no-peer"] && { [`Python ${PEER_VERSION}`]: python }) };
+const contenders = {
+  "delta-engine": ours,
+  ...(!flags["no-peer"] && { [`Python ${PEER_VERSION}`]: runPeer }),
+};
 
 async function measure(title, { before, after, dryRun }) {
   const warehouse = await startWarehouse({ schemas: schemas.map((name) => `dev.${name}`), slots: 10 });

@@ -1,11 +1,13 @@
-"""Runs the Python delta-engine against a Statement Execution API, for round-trips.mjs.
+"""Runs the Python delta-engine against a Statement Execution API.
 
-Reads a job as JSON on stdin, and prints what the sync took and found.
+Reads a job as JSON on stdin, and prints what the sync took and found. With `replays`, the answers of a
+first run are kept in memory, and the time is the median of that many runs without any I/O.
 """
 
 import http.client
 import json
 import logging
+import statistics
 import sys
 import time
 from typing import Any
@@ -13,6 +15,14 @@ from urllib.parse import urlsplit
 
 from delta_engine import schema
 from delta_engine.databricks import build_sql_engine
+
+TYPES = {
+    "bigint": schema.Long(),
+    "string": schema.String(),
+    "date": schema.Date(),
+    "decimal(12,2)": schema.Decimal(12, 2),
+    "array<string>": schema.Array(schema.String()),
+}
 
 
 class Row(dict[str, str | None]):
@@ -28,7 +38,9 @@ class Row(dict[str, str | None]):
 class Connection:
     """As much of a DB-API connection and cursor as the package uses, on one kept-alive socket."""
 
-    def __init__(self, options: dict[str, str]) -> None:
+    def __init__(self, options: dict[str, str], remembers: bool) -> None:
+        self.remembers = remembers
+        self.answers: dict[str, list[Row]] = {}
         self.http = http.client.HTTPConnection(urlsplit(options["host"]).netloc)
         self.headers = {"Authorization": f"Bearer {options['token']}"}
         self.request = {"warehouse_id": options["warehouseId"], "wait_timeout": "50s"}
@@ -38,6 +50,9 @@ class Connection:
         return self
 
     def execute(self, statement: str) -> None:
+        if statement in self.answers:
+            self.rows = self.answers[statement]
+            return
         body = json.dumps({**self.request, "statement": statement}).encode()
         self.http.request("POST", "/api/2.0/sql/statements", body, self.headers)
         answer = json.load(self.http.getresponse())
@@ -47,6 +62,8 @@ class Connection:
         names = [column["name"] for column in columns]
         rows = answer.get("result", {}).get("data_array", [])
         self.rows = [Row(zip(names, cells, strict=True)) for cells in rows]
+        if self.remembers:
+            self.answers[statement] = self.rows
 
     def fetchall(self) -> list[Row]:
         return self.rows
@@ -57,11 +74,16 @@ class Connection:
 
 def declare(tables: list[dict[str, Any]]) -> list[schema.DeltaTable]:
     """Parents come before their children."""
-    types = {"bigint": schema.Long, "string": schema.String}
     declared: dict[str, schema.DeltaTable] = {}
     for table in tables:
         columns = [
-            schema.Column(column.pop("name"), types[column.pop("type")](), **column)
+            schema.Column(
+                column["name"],
+                TYPES[column["type"]],
+                nullable=column.get("nullable", True),
+                comment=column.get("comment", ""),
+                tags=column.get("tags", {}),
+            )
             for column in table["columns"]
         ]
         keys = [
@@ -76,10 +98,14 @@ def declare(tables: list[dict[str, Any]]) -> list[schema.DeltaTable]:
 def main() -> None:
     logging.disable(logging.CRITICAL)
     job = json.load(sys.stdin)
-    engine = build_sql_engine(Connection(job["options"]))
-    started = time.perf_counter()
-    report = engine.sync(*declare(job["tables"]), dry_run=job["dryRun"]).to_dict()
-    json.dump({"seconds": time.perf_counter() - started, "report": report}, sys.stdout)
+    replays = job.get("replays", 0)
+    engine = build_sql_engine(Connection(job["options"], remembers=replays > 0))
+    seconds = []
+    for _ in range(replays + 1):
+        started = time.perf_counter()
+        report = engine.sync(*declare(job["tables"]), dry_run=job["dryRun"]).to_dict()
+        seconds.append(time.perf_counter() - started)
+    json.dump({"seconds": statistics.median(seconds[-replays:]), "report": report}, sys.stdout)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,48 @@
+// How time grows with the number of tables, the width of a table and the length of a chain of keys.
+import assert from "node:assert/strict";
+import { plan } from "delta-engine";
+import { estate, snapshotOf } from "./estate.mjs";
+import { rounded, show, timed } from "./timing.mjs";
+
+/** Every column is renamed, commented or dropped, and as many are added. */
+function wideTable(columns) {
+  const [table] = estate(1, { columns }).declarations.tables;
+  const edits = [
+    (column) => ({ ...column, name: `${column.name}_new`, renamed_from: column.name }),
+    (column) => ({ ...column, comment: "Reworded" }),
+    (column) => ({ name: `${column.name}_other`, type: "int" }),
+  ];
+  const edited = table.columns.map((column, at) => (at < 2 ? column : edits[at % edits.length](column)));
+  const properties = { "delta.columnMapping.mode": "name" };
+  return { declarations: [{ ...table, columns: edited, properties }], snapshot: snapshotOf([table]) };
+}
+
+/** New tables, each the child of the next, so that the first in name order is the last to run. */
+function chain(length) {
+  const { declarations } = estate(length, {
+    columns: 3,
+    parentOf: (index) => Math.min(index + 1, length - 1),
+  });
+  return { declarations, snapshot: snapshotOf([]) };
+}
+
+async function planTime({ declarations, snapshot }) {
+  const work = async () =>
+    assert.ok(!(await plan(declarations, snapshot, { allow: ["data-loss"] })).hasFailures);
+  return timed(work, { runs: 7, warmUps: 3 });
+}
+
+async function growth(make, size) {
+  const small = await planTime(make(size / 10));
+  const large = await planTime(make(size));
+  return { "a tenth, ms": rounded(small), ms: rounded(large), "times as long": rounded(large / small) };
+}
+
+show("Ten times the input", {
+  "One table of 10,000 columns, all changed": await growth(wideTable, 10_000),
+  "A chain of 5,000 foreign keys": await growth(chain, 5000),
+  "10,000 tables of 50 columns": await growth((count) => ({ ...estate(count), before: undefined }), 10_000),
+});
+console.log(
+  `Peak memory of the process, its input included: ${Math.round(process.resourceUsage().maxRSS / 1000)} MB`,
+);
