@@ -33,6 +33,7 @@ export async function fuzz(args) {
     const flags = [
       "-timeout=25",
       "-verbosity=0",
+      "-print_funcs=0",
       "-print_final_stats=1",
       `-artifact_prefix=${folder}/${name}-`,
     ];
