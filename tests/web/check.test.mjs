@@ -5,6 +5,7 @@ import { startWarehouse } from "../support/warehouse.mjs";
 import {
   assertAccessible,
   browserTest,
+  download,
   editBlock,
   fileUrl,
   MATCHES,
@@ -133,4 +134,24 @@ browserTest("a failed apply's page says which statements ran", async (t) => {
   await sees(page, ".counts[aria-label=Outcome]", "1 partly applied");
   assert.deepEqual(await page.locator(".sql .pill").allTextContents(), ["Ran", "Failed"]);
   await assertAccessible(page);
+});
+
+browserTest("a page made straight from declarations matches, whatever stood for the catalog", async (t) => {
+  const warehouse = await startWarehouse();
+  t.after(() => warehouse.close());
+  warehouse.sql("CREATE TABLE dev.silver.stray (id BIGINT)");
+  const orders = table("dev.silver.orders", {});
+  const folder = workspace(t, { "tables.json": { tables: [orders, table("dev.silver.retired", {})] } });
+  folder.commit();
+  folder.write({ "tables.json": { tables: [{ ...orders, comment: "Orders" }] } });
+  for (const [flags, shown] of [
+    ["--base main --offline", /-dirty[\s\S]+No longer managed[\s\S]+dev\.silver\.retired/],
+    ["--unmanaged", /Declared by nobody[\s\S]+dev\.silver\.stray/],
+  ]) {
+    await folder.run(`plan tables.json ${flags} --html review.html`, { env: warehouse.env });
+    const page = await visit(t, fileUrl(folder, "review.html"));
+    await sees(page, ".check", MATCHES);
+    await sees(page, ".review", shown);
+    assert.ok(!(await download(page, "Download plan")).text.includes(warehouse.token));
+  }
 });
