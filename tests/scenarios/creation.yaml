@@ -104,3 +104,7 @@ a former name that cannot be read never turns into a creation:
 a former name cannot be declared too:
   desired: [{ renamed_from: dev.silver.purchases }, { name: purchases }]
   invalid: [0.renamed_from]
+
+two tables do not share a location:
+  desired: [{ location: "s3://bucket/x" }, { name: other, location: "s3://bucket/x" }]
+  invalid: [1.location]

@@ -195,3 +195,8 @@ masks and row filters outlive other changes:
   desired: [{ columns: [{ name: id, type: int, comment: c }] }]
   sql: ["ALTER TABLE `orders` ALTER COLUMN `id` COMMENT 'c'"]
   after: [{ columns: [{ mask: { function: dev.sec.hide } }], row_filter: { function: dev.sec.mine } }]
+
+a column is not dropped for a plan whose new check needs it:
+  observed: [{ columns: [*id, *n], properties: *mapping }]
+  desired: [{ properties: *mapping, dropped_columns: [n], checks: { c: n > 0 } }]
+  failures: [ColumnInUse n]

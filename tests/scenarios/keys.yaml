@@ -257,3 +257,13 @@ a composite key pairs by name, and is written in pair order:
   desired:
     [{ name: lines, columns: *two, foreign_keys: [{ columns: [id, b], references: dev.silver.orders }] }]
   sql: ["ALTER TABLE `lines` ADD FOREIGN KEY (`b`, `id`) REFERENCES `orders` (`b`, `id`)"]
+
+when merging, an unnamed key is refused if the platform's name for it is taken:
+  options: { batch: true }
+  observed: [{ name: archive, columns: [*id], primary_key: *pk }]
+  desired: [{ name: archive, columns: [*id], primary_key: [id] }, *parent]
+  failures: [ConstraintNameTaken orders_pk]
+
+a check and a key do not share a name:
+  desired: [{ columns: [*id], primary_key: [id], primary_key_name: k, checks: { k: id > 0 } }]
+  invalid: ["0"]
