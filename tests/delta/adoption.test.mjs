@@ -9,21 +9,25 @@ import { location, newSchema, sql, suite } from "./support/workspace.mjs";
 const SCRIPT = readFileSync(new URL("./untidy-schema.sql", import.meta.url), "utf8");
 const NOT_TABLES = suite.live ? ["a_view"] : ["a_view", "not_delta"];
 
-async function makeUntidySchema(schema) {
+async function runScript(schema, wanted = () => true) {
   const statements = SCRIPT.split(/;\n/)
     .map((text) => text.trim())
-    .filter((text) => text && !(suite.live && text.startsWith("-- local only")))
+    .filter((text) => text && wanted(text) && !(suite.live && text.startsWith("-- local only")))
     .filter((text) => location || !text.includes("$LOCATION"));
   for (const text of statements) {
     await sql(text.replaceAll("$S", schema).replaceAll("$LOCATION", `${location}/${schema}`));
   }
 }
 
-/** Import leaves the platform's tags to the platform, and masks and row filters to their owners. */
-function declarable({ row_filter, ...table }) {
+/** Import leaves the platform's tags to the platform, and has no key for policies or a default collation. */
+function declarable({ row_filter, collation, ...table }) {
   const own = (tags = {}) => Object.entries(tags).filter(([key]) => !/^(class|system)\./.test(key));
   const columns = table.columns.map(({ mask, ...column }) => ({ ...column, tags: own(column.tags) }));
-  return comparable({ ...table, columns, tags: own(table.tags) });
+  // A copy gets the table features that it uses, and not those that were only switched on.
+  const properties = Object.entries(table.properties ?? {}).filter(
+    ([key]) => !key.startsWith("delta.feature."),
+  );
+  return comparable({ ...table, properties: Object.fromEntries(properties), columns, tags: own(table.tags) });
 }
 
 async function fullTables(schema) {
@@ -35,7 +39,7 @@ async function fullTables(schema) {
 test("an untidy schema", async (context) => {
   const [original, copy] = [await newSchema(context), await newSchema(context)];
   const { folder, run, report } = project(context);
-  await makeUntidySchema(original);
+  await runScript(original);
   const { stdout, stderr } = await run(`import --schema ${original} --out tables`);
   const files = readdirSync(folder.path("tables"));
 
@@ -62,6 +66,7 @@ test("an untidy schema", async (context) => {
     const [from, to] = [original, copy].map((name) => name.split(".")[1]);
     for (const file of files)
       folder.write({ [`copy/${file}`]: folder.read(`tables/${file}`).replaceAll(from, to) });
+    await runScript(copy, (text) => text.startsWith("-- mirror only"));
     await report("apply copy");
     const { counts } = await report("plan copy --fail-on-changes");
     // Only its pipeline can create the streaming table.

@@ -9,10 +9,12 @@ import { newSchema, rowsOf, sql, suite } from "./support/workspace.mjs";
 /** Seeds share a schema and a run, which saves reads. No seed's table depends on another's. */
 const GROUP_SIZE = 10;
 
-function makeCase(seed, schema) {
+function makeCase(seed, schema, batch) {
   const random = new Random(seed);
   const table = randomTable(random, `t${seed}`);
   decorate(random, table);
+  // Open-source Delta cannot parse CREATE … CLUSTER BY after an emoji, and only a merged plan splits it.
+  if (!batch && /\p{Emoji_Presentation}/u.test(JSON.stringify(table))) table.clustering = [];
   const before = declaration(table, schema);
   const insert = `INSERT INTO ${schema}.${table.name} VALUES (${table.fields.map(({ type }) => valueSql(type))})`;
   change(random, table);
@@ -21,7 +23,7 @@ function makeCase(seed, schema) {
 
 async function runGroup(context, seeds, batch) {
   const schema = await newSchema(context);
-  const cases = seeds.map((seed) => makeCase(seed, schema));
+  const cases = seeds.map((seed) => makeCase(seed, schema, batch));
   const step = (side) => {
     const tables = cases.map((each) => each[side]);
     return evolve([schema], inSchema(schema, tables), { batch, allow: ["data-loss"] });

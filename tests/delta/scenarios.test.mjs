@@ -133,7 +133,8 @@ describe("scenarios", { concurrency: 3 }, () => {
   for (const scenario of scenarios) {
     test(scenario.name, { skip: whySkipped(scenario) }, async (context) => {
       const { merged } = await runScenario(context, scenario, true);
-      if (merged) await context.test("unmerged too", (inner) => runScenario(inner, scenario, false));
+      if (merged && !scenario.merged_only)
+        await context.test("unmerged too", (inner) => runScenario(inner, scenario, false));
     });
   }
 });

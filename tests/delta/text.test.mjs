@@ -88,7 +88,8 @@ describe("awkward text", { concurrency: 2 }, () => {
           ...AWKWARD_NAMES.map((name) => ({ name, type: "int" })),
           { name: "s", type: struct(AWKWARD_NAMES) },
         ],
-        clustered_by: AWKWARD_NAMES.slice(0, 4),
+        // Open-source Delta cannot parse CREATE … CLUSTER BY after an emoji, and only a merged plan splits it.
+        clustered_by: batch ? AWKWARD_NAMES.slice(0, 4) : [],
       });
       await sql(`INSERT INTO ${schema}.${backtick("größe-`1`")} VALUES (${values}, struct(${values}))`);
       await apply({

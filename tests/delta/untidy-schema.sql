@@ -1,5 +1,6 @@
 -- A schema as years of notebooks leave it. A statement ends with a semicolon at the end of a line.
--- $S is the schema, and $LOCATION a storage path. A first line "-- local only" keeps one off a workspace.
+-- $S is the schema, and $LOCATION a storage path. A statement's first line can mark it:
+-- "local only" keeps it off a workspace, and "mirror only" makes what can be imported but not created.
 
 CREATE TABLE $S.bare (x INT) USING delta;
 
@@ -29,6 +30,7 @@ CREATE TABLE $S.deep (
   m MAP<STRUCT<k: INT>, MAP<STRING, ARRAY<DATE>>>
 ) USING delta TBLPROPERTIES ('delta.columnMapping.mode' = 'name');
 
+-- mirror only
 CREATE TABLE $S.not_null_under_nullable (s STRUCT<a: INT NOT NULL>) USING delta;
 
 CREATE TABLE $S.mapped_by_id (`a b` INT, c INT) USING delta TBLPROPERTIES ('delta.columnMapping.mode' = 'id');
@@ -108,9 +110,13 @@ CREATE TABLE $S.lines (
 CREATE TABLE $S.staff (id INT NOT NULL, boss INT, CONSTRAINT staff_pk PRIMARY KEY (id)) USING delta;
 ALTER TABLE $S.staff ADD CONSTRAINT staff_boss FOREIGN KEY (boss) REFERENCES $S.staff (id);
 
+-- mirror only
 CREATE TABLE $S.hen (id INT NOT NULL, egg INT, CONSTRAINT hen_pk PRIMARY KEY (id)) USING delta;
+-- mirror only
 CREATE TABLE $S.egg (id INT NOT NULL, hen INT, CONSTRAINT egg_pk PRIMARY KEY (id)) USING delta;
+-- mirror only
 ALTER TABLE $S.hen ADD CONSTRAINT hen_egg FOREIGN KEY (egg) REFERENCES $S.egg (id);
+-- mirror only
 ALTER TABLE $S.egg ADD CONSTRAINT egg_hen FOREIGN KEY (hen) REFERENCES $S.hen (id);
 
 CREATE TABLE $S.tagged (Email STRING, n INT) USING delta;

@@ -157,3 +157,23 @@
         properties: *by_id
         dropped_columns: [c]
       rows: { t: [{ id: 1, d: 2 }] }
+
+- name: a VARCHAR grows, and a CHAR becomes one
+  steps:
+    - sql:
+        ["CREATE TABLE $S.t (v VARCHAR(3), c CHAR(2)) USING delta", "INSERT INTO $S.t VALUES ('abc', 'de')"]
+    - apply:
+        {
+          columns: [{ name: v, type: varchar(5) }, { name: c, type: varchar(2) }],
+          properties: { delta.enableTypeWidening: true },
+        }
+
+- name: a string is added to a table with a default collation
+  steps:
+    - sql: CREATE TABLE $S.t (a STRING) USING delta DEFAULT COLLATION UTF8_LCASE
+    - apply:
+        columns:
+          - { name: a, type: string collate utf8_lcase }
+          - { name: b, type: string }
+          - { name: c, type: "array<string collate utf8_binary>" }
+          - { name: d, type: string collate utf8_lcase }

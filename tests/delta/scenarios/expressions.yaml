@@ -22,7 +22,7 @@
           numbers: a<=>1 OR a==1e3 OR a=10L OR a>-.5 OR a%2=+1 OR a<1.5E-2
           strings: s||"x" LIKE 'A  b%' OR s IN('it\'s','\\') OR s RLIKE '^\\d+$'
           typed: d>=DATE'2020-01-01' AND CAST(a AS DECIMAL(10,2))BETWEEN 0 AND 9
-          lambda: exists(array(a),x->x>0) OR map('k',a)['k'] IS NULL
+          indexed: array(a)[0]>0 OR map('k',a)['k'] IS NULL
 
 - name: a CHECK that the rows break fails, and changes nothing
   steps:
@@ -107,3 +107,17 @@
         - INSERT INTO $S.t (id, a) VALUES (1, 2)
     - apply: { columns: [*id], properties: *both, dropped_columns: [a, z] }
       rows: { t: [{ id: 1 }] }
+
+- name: a default is replaced as its column is widened
+  steps:
+    - apply:
+        {
+          columns:
+            [{ name: id, type: tinyint, default: "1" }, { name: d, type: date, default: "current_date()" }],
+        }
+    - apply:
+        {
+          columns: [{ name: id, type: bigint, default: "9999999999" }, { name: d, type: timestamp_ntz }],
+          properties: { delta.enableTypeWidening: true },
+        }
+    - sql: INSERT INTO $S.t VALUES (DEFAULT, DEFAULT)

@@ -91,3 +91,22 @@
     - apply:
         { columns: [{ name: p, type: int }], foreign_keys: [{ columns: [p], references: $OTHER.parent }] }
     - apply: { columns: [{ name: p, type: int }] }
+
+- name: a cycle of keys is refused at first, and made in two applies
+  steps:
+    - refuse: &cycle
+        - &hen {
+            name: hen,
+            columns: [*id],
+            primary_key: [id],
+            foreign_keys: [{ columns: [id], references: $S.egg }],
+          }
+        - {
+            name: egg,
+            columns: [*id],
+            primary_key: [id],
+            foreign_keys: [{ columns: [id], references: $S.hen }],
+          }
+      by: CYCLE
+    - apply: [*hen, { name: egg, columns: [*id], primary_key: [id] }]
+    - apply: *cycle

@@ -59,7 +59,7 @@
         columns: [{ name: s, type: "struct<a: int, `b c`: int, d: int>" }]
         clustered_by: [s.a, "s.`b c`"]
         properties: *both
-    - sql: INSERT INTO $S.t VALUES (struct(1, 2, 3))
+    - sql: INSERT INTO $S.t SELECT struct(1, 2, 3)
     - apply:
         columns: [{ name: s, type: "struct<e: int, `b c`: int, d: int>", renamed_fields: { e: a } }]
         clustered_by: [s.e, "s.`b c`"]
@@ -76,7 +76,7 @@
 - name: fields change beside a nested VARCHAR
   steps:
     - apply: { columns: [{ name: s, type: "struct<v: varchar(3), n: int>" }], properties: *both }
-    - sql: INSERT INTO $S.t VALUES (struct('a', 1))
+    - sql: INSERT INTO $S.t SELECT struct('a', 1)
     - apply:
         columns:
           - name: s
@@ -84,3 +84,38 @@
             renamed_fields: { m: n }
         properties: *both
       rows: { t: [{ s: { v: a, m: 1 } }] }
+
+- name: a struct with a collated field is renamed and commented
+  steps:
+    - apply:
+        {
+          columns:
+            [&id { name: id, type: int }, { name: s, type: "struct<v: string collate unicode, n: int>" }],
+          properties: *both,
+        }
+    - sql: INSERT INTO $S.t VALUES (1, struct('a', 2))
+    - apply:
+        {
+          columns:
+            [
+              *id,
+              { name: r, renamed_from: s, comment: x, type: "struct<v: string collate unicode, n: int>" },
+            ],
+          properties: *both,
+        }
+      rows: { t: [{ id: 1, r: { v: a, n: 2 } }] }
+
+- name: fields named like the steps of a path are told apart
+  steps:
+    - apply:
+        columns: [*id, { name: m, type: "map<int, struct<key: int, value: struct<element: array<int>>>>" }]
+        properties: *both
+    - sql: INSERT INTO $S.t VALUES (1, map(2, struct(3, struct(array(4)))))
+    - apply:
+        columns:
+          - *id
+          - name: m
+            type: "map<int, struct<element: bigint, first: int, value: struct<after: int, element: array<bigint>>>>"
+            renamed_fields: { value.element: key }
+        properties: *both
+      rows: { t: [{ id: 1, m: { 2: { element: 3, value: { element: [4] } } } }] }

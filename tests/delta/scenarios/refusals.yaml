@@ -127,15 +127,15 @@
   steps:
     - sql: CREATE TABLE $S.t (id BIGINT NOT NULL GENERATED ALWAYS AS IDENTITY, a INT) USING delta
     - refuse: { columns: [{ name: id, type: bigint, nullable: false, identity: { step: 2 } }, *a] }
-      by: IdentityChange
+      by: IdentityColumnChangeNotSupported
     - refuse:
         {
           columns:
             [{ name: id, type: bigint, nullable: false }, *a, { name: g, type: int, generated: a + 1 }],
         }
-      by: GeneratedChange
+      by: GeneratedColumnChangeNotSupported
     - { sql: ALTER TABLE $S.t ADD COLUMN g INT GENERATED ALWAYS AS (a + 1), fails: PARSE_SYNTAX_ERROR }
-    - { refuse: { columns: [{ name: id, type: bigint }, *a] }, by: IdentityChange }
+    - { refuse: { columns: [{ name: id, type: bigint }, *a] }, by: IdentityColumnChangeNotSupported }
     - {
         sql: ALTER TABLE $S.t ALTER COLUMN id DROP NOT NULL,
         fails: DELTA_IDENTITY_COLUMNS_ALTER_COLUMN_NOT_SUPPORTED,
@@ -149,13 +149,47 @@
           columns: [{ name: s, type: &varchar "struct<v: varchar(3), n: int>", nullable: false }],
           properties: *mapping,
         }
-    - sql: INSERT INTO $S.t VALUES (struct('a', 1))
+    - sql: INSERT INTO $S.t SELECT struct('a', 1)
     - refuse: { columns: [{ name: s, type: *varchar, nullable: false, comment: note }], properties: *mapping }
-      by: NestedVarchar
-    - { refuse: { columns: [{ name: s, type: *varchar }], properties: *mapping }, by: NestedVarchar }
+      by: NestedCharColumnAtRisk
+    - { refuse: { columns: [{ name: s, type: *varchar }], properties: *mapping }, by: NestedCharColumnAtRisk }
     - refuse:
         { columns: [{ name: r, type: *varchar, nullable: false, renamed_from: s }], properties: *mapping }
-      by: NestedVarchar
+      by: NestedCharColumnAtRisk
     - { sql: SELECT s.n FROM $S.t, gives: [["1"]] }
     - sql: ALTER TABLE $S.t ALTER COLUMN s COMMENT 'note'
     - { sql: SELECT s.n FROM $S.t, gives: [[null]] }
+
+- name: an unmapped struct that holds a VARCHAR is not altered as a whole, because Delta forgets the fields added to it
+  local_only: it is not known whether Databricks has this fault
+  steps:
+    - sql:
+        - "CREATE TABLE $S.t (s STRUCT<v: VARCHAR(3)>) USING delta"
+        - ALTER TABLE $S.t ADD COLUMN s.n INT
+    - { refuse: { columns: [{ name: s, type: *varchar, comment: note }] }, by: NestedCharColumnAtRisk }
+    - sql: ALTER TABLE $S.t ALTER COLUMN s COMMENT 'note'
+    - { sql: SELECT s.n FROM $S.t, fails: FIELD_NOT_FOUND }
+
+- name: a nested VARCHAR is not dropped or renamed, because that hides the fault and leaves it there
+  local_only: it is not known whether Databricks has this fault
+  steps:
+    - apply: { columns: [{ name: s, type: *varchar }], properties: *mapping }
+    - sql: INSERT INTO $S.t SELECT struct('a', 1)
+    - refuse: { columns: [{ name: s, type: "struct<n: int>" }], properties: *mapping, dropped_columns: [s.v] }
+      by: NestedCharColumnAtRisk
+    - refuse:
+        columns: [{ name: s, type: "struct<w: varchar(3), n: int>", renamed_fields: { w: v } }]
+        properties: *mapping
+      by: NestedCharColumnAtRisk
+    - sql: [ALTER TABLE $S.t DROP COLUMN s.v, ALTER TABLE $S.t ALTER COLUMN s COMMENT 'note']
+    - { sql: SELECT s.n FROM $S.t, gives: [[null]] }
+
+- name: a column that automatic clustering uses cannot be dropped
+  local_only: Databricks picks its keys later, if at all
+  steps:
+    - apply: { columns: [*a, *b], clustered_by: auto, properties: *mapping }
+    - {
+        refuse: { columns: [*b], clustered_by: auto, properties: *mapping, dropped_columns: [a] },
+        by: ColumnInUse,
+      }
+    - { sql: ALTER TABLE $S.t DROP COLUMN a, fails: DELTA_UNSUPPORTED_DROP_CLUSTERING_COLUMN }

@@ -32,13 +32,18 @@
     - sql: CREATE TABLE $S.t (id INT) USING delta TBLPROPERTIES ('token_column' = 'id')
     - in_sync: { columns: *columns, properties: { token_column: id } }
 
-- name: the change feed is switched on as a reserved column goes
+- name: the change feed waits until a reserved column has gone
   steps:
     - sql: ["CREATE TABLE $S.t (id INT, _change_type STRING) USING delta", "INSERT INTO $S.t VALUES (1, 'x')"]
-    - apply:
-        columns: [{ name: id, type: int }, { name: kind, type: string, renamed_from: _change_type }]
+    - refuse: &with_feed
+        columns: &freed [{ name: id, type: int }, { name: kind, type: string, renamed_from: _change_type }]
         properties: { delta.columnMapping.mode: name, delta.enableChangeDataFeed: true }
+      by: ChangeFeedReservedColumn
+    - sql: ALTER TABLE $S.t SET TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true')
+      fails: DELTA_TABLE_ALREADY_CONTAINS_CDC_COLUMNS
+    - apply: { columns: *freed, properties: { delta.columnMapping.mode: name } }
       rows: { t: [{ id: 1, kind: x }] }
+    - apply: *with_feed
 
 - name: clustering is set, moved, left to the platform and removed
   steps:
@@ -113,8 +118,72 @@
   steps:
     - sql: CREATE VIEW $S.t AS SELECT 1 AS id
     - refuse: { columns: *columns }
-      by: UnsupportedTableType
+      by: UNSUPPORTED_RELATION
     - refuse: { schema: delta_engine_test_missing, columns: *columns }
       by: SCHEMA_NOT_FOUND
     - refuse: { catalog: delta_engine_test_missing, columns: *columns }
       by: CATALOG_NOT_FOUND
+
+- name: a clustered table is created with an emoji in its text
+  merged_only: open-source Delta cannot parse the unmerged CREATE
+  steps:
+    - apply: { comment: "🧊", columns: *columns, clustered_by: [id] }
+
+- name: statistics columns follow an add, a rename and a drop
+  steps:
+    - apply:
+        columns: [{ name: a, type: int }, { name: b, type: int }]
+        properties: { delta.columnMapping.mode: name, delta.dataSkippingStatsColumns: "a,b" }
+    - apply:
+        columns: [{ name: c, type: int, renamed_from: a }, { name: d, type: int }]
+        properties: { delta.columnMapping.mode: name, delta.dataSkippingStatsColumns: "c,d" }
+        dropped_columns: [b]
+
+- name: partition columns keep their values through each kind of widening
+  steps:
+    - apply:
+        columns:
+          [
+            { name: id, type: int },
+            { name: a, type: int },
+            { name: b, type: int },
+            { name: d, type: date },
+            { name: f, type: float },
+            { name: n, type: "decimal(4,1)" },
+          ]
+        partitioned_by: &parts [a, b, d, f, n]
+    - sql: INSERT INTO $S.t VALUES (1, 2, 3, DATE'2020-01-02', 0.5, 4.5)
+    - apply:
+        columns:
+          [
+            { name: id, type: int },
+            { name: a, type: double },
+            { name: b, type: "decimal(12,2)" },
+            { name: d, type: timestamp_ntz },
+            { name: f, type: double },
+            { name: n, type: "decimal(8,3)" },
+          ]
+        partitioned_by: *parts
+        properties: { delta.enableTypeWidening: true }
+      rows: { t: [{ id: 1, a: 2, b: 3, d: "2020-01-02T00:00:00.000", f: 0.5, n: 4.5 }] }
+
+- name: table features are switched on under rows, and their properties off again
+  steps:
+    - sql: [CREATE TABLE $S.t (id INT) USING delta, INSERT INTO $S.t VALUES (1)]
+    - apply:
+        columns: *columns
+        properties:
+          delta.enableDeletionVectors: true
+          delta.enableRowTracking: true
+          delta.checkpointPolicy: v2
+          delta.feature.timestampNtz: supported
+          delta.enableTypeWidening: true
+          delta.columnMapping.mode: none
+          delta.appendOnly: true
+    - apply:
+        columns: *columns
+        properties:
+          delta.enableDeletionVectors: false
+          delta.enableTypeWidening: null
+          delta.columnMapping.mode: name
+          delta.appendOnly: null

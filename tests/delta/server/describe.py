@@ -41,7 +41,7 @@ class Description:
             "type": table.kind,
             "provider": "delta",
             "comment": self.metadata.comment,
-            "collation": "UTF8_BINARY",
+            "collation": self.metadata.collation,
             "location": table.location if external else "",
             "is_managed_location": not external,
             "table_properties": self.properties,

@@ -46,7 +46,6 @@ TUNING = {
     "spark.sql.artifact.isolation.enabled": "false",
     "spark.python.sql.dataFrameDebugging.enabled": "false",
     "spark.databricks.delta.snapshotPartitions": "1",
-    "spark.databricks.delta.stats.skipping": "false",
     # Without its native library, Hadoop starts a process for each permission and link. These need fewest.
     "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
     "spark.delta.logStore.class": "io.delta.storage.LocalLogStore",
@@ -66,6 +65,7 @@ class DeltaMetadata:
 
     schema: StructType
     comment: str
+    collation: str
     partition_columns: list[str]
 
 
@@ -122,9 +122,11 @@ class Spark:
         log = self._delta_log.forTable(self._java, self._entry(name))
         metadata = log.unsafeVolatileSnapshot().metadata()
         partitions = metadata.partitionColumns()
+        collation = metadata.configuration().get("collation")
         return DeltaMetadata(
             StructType.fromJson(json.loads(metadata.schemaString())),
             metadata.description() or "",
+            collation.get() if collation.isDefined() else "UTF8_BINARY",
             [partitions.apply(index) for index in range(partitions.size())],
         )
 

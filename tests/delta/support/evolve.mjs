@@ -23,6 +23,9 @@ export function inSchema(where, tables) {
   return tables.map((table) => ({ catalog, schema, ...table }));
 }
 
+/** Delta keeps an expression as it was sent, with the escape that stops Spark's substitution. */
+const unescaped = (expression) => expression?.replace(/(?<=\$)\\(?=\{)/g, "");
+
 /** A snapshot's table, without what two right catalogs may differ in. */
 export function comparable({ properties = {}, checks = {}, ...table }) {
   const declared = Object.entries(properties).filter(([key]) => !PLATFORM_PROPERTY.test(key));
@@ -30,10 +33,14 @@ export function comparable({ properties = {}, checks = {}, ...table }) {
   return {
     ...table,
     properties: Object.fromEntries(declared.map(([key, value]) => [key.replace(/-preview$/, ""), value])),
+    columns: table.columns?.map((column) => ({ ...column, default: unescaped(column.default) })),
     // Delta stores a CHECK with a space between each two tokens.
-    checks: Object.fromEntries(Object.entries(checks).map(([name, text]) => [name, text.replace(/\s/g, "")])),
+    checks: Object.fromEntries(
+      Object.entries(checks).map(([name, text]) => [name, unescaped(text).replace(/\s/g, "")]),
+    ),
     foreign_keys: byName(table.foreign_keys),
-    referenced_by: byName(table.referenced_by),
+    // A catalog's information_schema does not show the keys that arrive from another.
+    referenced_by: byName(table.referenced_by).filter((key) => key.table.startsWith(`${table.catalog}.`)),
   };
 }
 

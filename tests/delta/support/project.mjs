@@ -16,6 +16,14 @@ export function project(context, files) {
     return result;
   }
 
-  const report = async (command) => JSON.parse((await run(`${command} --format json`)).stdout);
+  /** The JSON report of a command that must succeed. */
+  async function report(command) {
+    const { code, stdout, stderr } = await folder.run(`${command} --format json`, { env });
+    const json = stdout && JSON.parse(stdout);
+    const unsettled = (json.tables ?? []).filter((table) => table.has_failures || table.state === "planned");
+    assert.equal(code, 0, `${command}\n${stderr}${JSON.stringify(unsettled, null, 2)}`);
+    return json;
+  }
+
   return { folder, run, report };
 }

@@ -67,8 +67,9 @@ const DECORATIONS = {
   },
   primaryKey(random, table) {
     table.primaryKey = scalarColumns(table).filter((column) => !column.nullable && !random.oneIn(3));
-    table.rely = random.oneIn(2);
     table.refersToItself = random.oneIn(3);
+    // RELY changes by replacing the key, which a foreign key that stays would forbid.
+    table.rely = !table.refersToItself && random.oneIn(2);
   },
 };
 
