@@ -1,20 +1,26 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(core STATIC ${sources})
-target_include_directories(core PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(core PUBLIC dependencies)
-
-# Most compile time goes to headers, so each folder compiles as one unit.
-set_target_properties(core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(source ${sources})
-  cmake_path(GET source PARENT_PATH folder)
-  cmake_path(GET folder FILENAME group)
-  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-endforeach()
-
+add_library(core INTERFACE)
+target_include_directories(dependencies INTERFACE ${PROJECT_SOURCE_DIR})
+target_link_libraries(core INTERFACE dependencies)
 if(EMSCRIPTEN)
   # The core formats only text and integers.
-  target_compile_definitions(core PUBLIC FMT_OPTIMIZE_SIZE=2 FMT_BUILTIN_TYPES=0 JSON_NO_IO)
+  target_compile_definitions(dependencies INTERFACE FMT_OPTIMIZE_SIZE=2 FMT_BUILTIN_TYPES=0 JSON_NO_IO)
 endif()
-if(DELTA_ENGINE_FUZZ)
-  target_compile_options(core PRIVATE -fsanitize=fuzzer-no-link)
-endif()
+
+# These touch every column of both documents, so they are built for speed and the rest for size.
+set(hot_folders text json model documents)
+
+# Most compile time goes to headers, so each folder compiles as one unit.
+foreach(folder ${hot_folders} checks plan run report catalog protocol)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(core_${folder} OBJECT ${sources})
+  set_target_properties(core_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(core_${folder} PRIVATE dependencies)
+  target_link_libraries(core INTERFACE $<TARGET_OBJECTS:core_${folder}>)
+  add_dependencies(core core_${folder})
+  if(EMSCRIPTEN AND NOT folder IN_LIST hot_folders)
+    target_compile_options(core_${folder} PRIVATE -Os)
+  endif()
+  if(DELTA_ENGINE_FUZZ)
+    target_compile_options(core_${folder} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
+endforeach()

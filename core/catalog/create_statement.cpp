@@ -5,7 +5,9 @@
 namespace delta_engine {
 namespace {
 
-bool ends_column(const Token& token) { return token.is(",") || token.is(")") || token.kind == Token::Kind::End; }
+bool ends_column(const Token& token) {
+  return token.is(",") || token.is(")") || token.kind == Token::Kind::End;
+}
 
 /// Commas inside `<…>` do not end a column.
 void skip_type(TokenCursor& tokens) {
@@ -79,14 +81,14 @@ void read_column_definition(TokenCursor& tokens, Column& column) {
   tokens.next();
   skip_type(tokens);
   while (!ends_column(tokens.peek())) {
-    // The name of a mask's function may be one of our keywords.
-    if (tokens.take(".") || tokens.take("mask")) {
-      tokens.skip();
-    } else if (tokens.take("generated")) {
+    if (tokens.take("generated")) {
       read_generation(tokens, column);
     } else if (tokens.take("default")) {
       column.default_value.value = read_default(tokens);
     } else {
+      // The name of a mask's function may be one of our keywords.
+      while (tokens.take(".") || tokens.take("mask")) {
+      }
       tokens.skip();
     }
   }

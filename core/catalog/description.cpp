@@ -32,7 +32,8 @@ std::string described_type(Json type) {
   const std::string_view name = type.kind() == Json::Kind::String ? type.text() : type["name"].text();
   if (name.empty()) throw SyntaxError("a type has no name");
   if (name == "array") return "ARRAY<" + described_type(type["element_type"]) + ">";
-  if (name == "map") return "MAP<" + described_type(type["key_type"]) + "," + described_type(type["value_type"]) + ">";
+  if (name == "map")
+    return "MAP<" + described_type(type["key_type"]) + "," + described_type(type["value_type"]) + ">";
   if (name == "struct") return "STRUCT<" + join(type["fields"], ", ", described_field) + ">";
 
   std::string sql(name);
@@ -45,7 +46,8 @@ std::string described_type(Json type) {
     if (type[key].given()) sizes.emplace_back(type[key].text());
   }
   if (!sizes.empty() && !has_text(name, "(")) sql += "(" + join(sizes, ",") + ")";
-  if (const std::string collation = collation_name(type["collation"]); !collation.empty()) sql += " COLLATE " + collation;
+  if (const std::string collation = collation_name(type["collation"]); !collation.empty())
+    sql += " COLLATE " + collation;
   return sql;
 }
 
@@ -58,7 +60,8 @@ Identifiers names_in(Json list) {
 Policy described_policy(Json policy, const char* columns_key) {
   const Json function = policy["function_name"];
   return {function.kind() == Json::Kind::Object
-              ? fmt::format("{}.{}.{}", function["catalog_name"].text(), function["schema_name"].text(), function["function_name"].text())
+              ? fmt::format("{}.{}.{}", function["catalog_name"].text(), function["schema_name"].text(),
+                            function["function_name"].text())
               : std::string(function.text()),
           names_in(policy[columns_key])};
 }
@@ -78,7 +81,8 @@ void read_masks(Json masks, ObservedTable& table) {
   for (const Json mask : masks) {
     const Identifier name{std::string(mask["column_name"].text())};
     const auto column = std::ranges::find(table.columns, name, &Column::name);
-    if (column == table.columns.end()) throw SyntaxError("a mask is on " + in_quotes(name.text()) + ", which is no column");
+    if (column == table.columns.end())
+      throw SyntaxError("a mask is on " + in_quotes(name.text()) + ", which is no column");
     column->mask = described_policy(mask, "using_column_names");
   }
 }
@@ -110,10 +114,12 @@ ObservedTable read_description(const TableName& name, std::string_view descripti
   // A managed table may report a path too.
   if (table.type == kExternalTable) table.location = root["location"].text();
   for (const Json column : root["columns"]) table.columns.push_back(described_column(column));
-  for (const Json property : root["table_properties"]) table.properties.set(property.key(), std::string(property.text()));
+  for (const Json property : root["table_properties"])
+    table.properties.set(property.key(), std::string(property.text()));
   table.partitioned_by = names_in(root["partition_columns"]);
   read_clustering_keys(root["clustering_columns"], table);
-  table.clustering.automatic = root["cluster_by_auto"].text() == "true" || root[kClusterByAuto].text() == "true";
+  table.clustering.automatic =
+      root["cluster_by_auto"].text() == "true" || root[kClusterByAuto].text() == "true";
   read_masks(root["column_masks"], table);
   if (root["row_filter"].given()) table.row_filter = described_policy(root["row_filter"], "column_names");
   lift_from_properties(table);

@@ -60,7 +60,10 @@ Import import_tables(const Snapshot& snapshot, const Selection& selection) {
     if (!selection.holds(observed.name) || snapshot.errors.contains(name)) continue;
     if (!is_manageable(observed)) {
       const bool other_format = observed.type == kManagedTable || observed.type == kExternalTable;
-      result.skipped.push_back({name, other_format ? "not a Delta table (" + observed.provider + ")" : "its type is " + observed.type, false});
+      result.skipped.push_back(
+          {name,
+           other_format ? "not a Delta table (" + observed.provider + ")" : "its type is " + observed.type,
+           false});
     } else if (const auto error = snapshot.read(observed.name).error) {
       result.skipped.push_back({name, error->message, true});
     } else {
@@ -75,7 +78,8 @@ Import import_tables(const Snapshot& snapshot, const Selection& selection) {
   }
   for (const auto& [name, error] : snapshot.errors) {
     const auto parsed = TableName::parse(name);
-    if (!parsed || parsed->table == "*" || selection.holds(*parsed)) result.skipped.push_back({name, error.exception_type + ": " + error.message, true});
+    if (!parsed || parsed->table == "*" || selection.holds(*parsed))
+      result.skipped.push_back({name, error.exception_type + ": " + error.message, true});
   }
   std::ranges::sort(result.skipped, {}, &SkippedTable::table);
   forget_repeated_names(result.tables);

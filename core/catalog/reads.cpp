@@ -8,20 +8,26 @@ namespace delta_engine {
 namespace {
 
 bool may_generate(const ObservedTable& table) {
-  return has_feature(table.properties, "generatedColumns") || has_feature(table.properties, "identityColumns");
+  return has_feature(table.properties, "generatedColumns") ||
+         has_feature(table.properties, "identityColumns");
 }
 
-bool may_have_defaults(const ObservedTable& table) { return has_feature(table.properties, kColumnDefaults.name); }
+bool may_have_defaults(const ObservedTable& table) {
+  return has_feature(table.properties, kColumnDefaults.name);
+}
 
 bool needs_expressions(const Drift& drift) {
   const ObservedTable& observed = drift.observed;
   const bool generates = may_generate(observed);
   const bool has_defaults = may_have_defaults(observed);
   const auto asks = [&](const Column& column) {
-    return column.identity.value || column.generated.value || (generates && (column.identity.stated || column.generated.stated)) ||
+    return column.identity.value || column.generated.value ||
+           (generates && (column.identity.stated || column.generated.stated)) ||
            (has_defaults && column.default_value.stated);
   };
-  const bool disturbs = drift.has<DropColumn>() || drift.has<RenameColumn>() || drift.has<AlterColumnType>() || drift.has<SetColumnNullability>() || drift.has<SetColumnDefault>();
+  const bool disturbs = drift.has<DropColumn>() || drift.has<RenameColumn>() ||
+                        drift.has<AlterColumnType>() || drift.has<SetColumnNullability>() ||
+                        drift.has<SetColumnDefault>();
   return std::ranges::any_of(drift.desired.columns, asks) || (generates && disturbs);
 }
 
@@ -29,11 +35,14 @@ bool has_keys(const Table& table) { return table.primary_key || !table.foreign_k
 
 bool needs_rely(const Drift& drift) {
   const DesiredTable& desired = drift.desired;
-  const bool stated = (desired.primary_key && desired.primary_key->rely.has_value()) ||
-                      std::ranges::any_of(desired.foreign_keys, [](const ForeignKey& key) { return key.rely.has_value(); });
+  const bool stated =
+      (desired.primary_key && desired.primary_key->rely.has_value()) ||
+      std::ranges::any_of(desired.foreign_keys, [](const ForeignKey& key) { return key.rely.has_value(); });
   // A key that is added again for a rename keeps its RELY.
-  const bool adds_again = drift.has<RenameColumn>() && (drift.has<DropPrimaryKey>() || drift.has<DropForeignKey>());
-  return has_keys(drift.observed) && (stated || adds_again || (drift.has<DropForeignKey>() && drift.has<SetForeignKey>()));
+  const bool adds_again =
+      drift.has<RenameColumn>() && (drift.has<DropPrimaryKey>() || drift.has<DropForeignKey>());
+  return has_keys(drift.observed) &&
+         (stated || adds_again || (drift.has<DropForeignKey>() && drift.has<SetForeignKey>()));
 }
 
 }  // namespace

@@ -14,12 +14,14 @@ namespace delta_engine {
 namespace {
 
 void add_faults(Problems& problems, const DesiredTable& table, Faults faults) {
-  for (Fault& fault : faults) problems.push_back({"declarations", table_place(table, fault.path), std::move(fault.message)});
+  for (Fault& fault : faults)
+    problems.push_back({"declarations", table_place(table, fault.path), std::move(fault.message)});
 }
 
 /// The reader's paths have keys as they were typed, and the checks' have them as they were meant.
 JsonPath in_usual_spelling(JsonPath path) {
-  for (std::size_t depth = 2; depth < path.size() && std::holds_alternative<std::size_t>(path[depth - 1]); depth += 2) {
+  for (std::size_t depth = 2; depth < path.size() && std::holds_alternative<std::size_t>(path[depth - 1]);
+       depth += 2) {
     auto* key = std::get_if<std::string>(&path[depth]);
     if (key != nullptr) *key = squeezed(depth == 2 ? closest(*key, kTableKeys).value_or(*key) : *key);
   }
@@ -54,23 +56,32 @@ class RunCheck {
   void claim_constraint_names(const DesiredTable& table) {
     const auto claim = [&](const Identifier& name, JsonPath path) {
       if (name.empty()) return;
-      const auto [owner, is_new] = constraint_owners_.try_emplace({table.name.full_schema(), name.key()}, &table);
+      const auto [owner, is_new] =
+          constraint_owners_.try_emplace({table.name.full_schema(), name.key()}, &table);
       if (is_new) return;
-      fail(table, std::move(path), fmt::format("{} already names a key of {}. Key names are unique within a schema, ignoring case, so choose another.", in_quotes(name.text()), owner->second->name.full()));
+      fail(table, std::move(path),
+           fmt::format("{} already names a key of {}. Key names are unique within a schema, ignoring case, "
+                       "so choose another.",
+                       in_quotes(name.text()), owner->second->name.full()));
     };
     if (table.primary_key) claim(table.primary_key->name, {"primary_key_name"});
-    for (std::size_t at = 0; at < table.foreign_keys.size(); ++at) claim(table.foreign_keys[at].name, {"foreign_keys", at, "name"});
+    for (std::size_t at = 0; at < table.foreign_keys.size(); ++at)
+      claim(table.foreign_keys[at].name, {"foreign_keys", at, "name"});
   }
 
   void claim_location(const DesiredTable& table) {
     if (table.location.empty()) return;
     const auto [owner, is_new] = location_owners_.try_emplace(table.location, &table);
-    if (!is_new) fail(table, {"location"}, owner->second->name.full() + " is at this location too. Give each table its own.");
+    if (!is_new)
+      fail(table, {"location"},
+           owner->second->name.full() + " is at this location too. Give each table its own.");
   }
 
   void check_former_name(const DesiredTable& table, const std::string& former) {
     if (by_name_.contains(former)) {
-      fail(table, {"renamed_from"}, former + " is still declared, so it cannot be a former name. Swap or chain names in separate applies.");
+      fail(table, {"renamed_from"},
+           former +
+               " is still declared, so it cannot be a former name. Swap or chain names in separate applies.");
     } else if (!former_names_.insert(former).second) {
       fail(table, {"renamed_from"}, "Two tables are renamed from " + former + ". Keep one.");
     }
@@ -83,7 +94,10 @@ class RunCheck {
       if (auto referenced = infer_referenced(key.columns, *parent->second)) {
         key.referenced = std::move(*referenced);
       } else if (const auto& parent_key = parent->second->primary_key) {
-        fail(table, {"foreign_keys", index}, fmt::format("It is not clear how {} pairs with the primary key {} of {}. Add referenced_columns, in the order of columns.", listed(key.columns), listed(parent_key->columns), key.parent.full()));
+        fail(table, {"foreign_keys", index},
+             fmt::format("It is not clear how {} pairs with the primary key {} of {}. Add "
+                         "referenced_columns, in the order of columns.",
+                         listed(key.columns), listed(parent_key->columns), key.parent.full()));
       } else {
         key.referenced = key.columns;
       }
@@ -111,7 +125,8 @@ std::optional<Identifiers> infer_referenced(const Identifiers& columns, const Ta
 }
 
 void check_declarations(Declarations& declarations) {
-  for (DesiredTable& table : declarations.tables) add_faults(declarations.problems, table, check_coherence(table));
+  for (DesiredTable& table : declarations.tables)
+    add_faults(declarations.problems, table, check_coherence(table));
   RunCheck(declarations).run();
 }
 
@@ -135,12 +150,14 @@ void tidy_problems(Problems& problems) {
   std::ranges::stable_sort(problems, {}, table_index_of);
 }
 
-void refuse_unless_valid(const Declarations& declarations, const Snapshot* snapshot, const Selection& selection) {
+void refuse_unless_valid(const Declarations& declarations, const Snapshot* snapshot,
+                         const Selection& selection) {
   if (snapshot == nullptr && declarations.problems.empty()) return;
   Problems problems = declarations.problems;
   for (const DesiredTable& table : declarations.tables) {
     if (!selection.holds(table.name)) continue;
-    add_faults(problems, table, snapshot == nullptr ? broken_limits(table) : unexcused_limits(table, *snapshot));
+    add_faults(problems, table,
+               snapshot == nullptr ? broken_limits(table) : unexcused_limits(table, *snapshot));
   }
   tidy_problems(problems);
   refuse_if_any(std::move(problems));

@@ -12,7 +12,8 @@ void check_declarations(Declarations& declarations);
 
 /// Throws `InvalidInput` with every problem, if there is one. Without a snapshot, a broken platform limit
 /// is listed beside other problems but is not enough, since the live table may excuse it.
-void refuse_unless_valid(const Declarations& declarations, const Snapshot* snapshot, const Selection& selection);
+void refuse_unless_valid(const Declarations& declarations, const Snapshot* snapshot,
+                         const Selection& selection);
 
 /// The parent's columns for a foreign key that does not name them, if they follow from its primary key.
 std::optional<Identifiers> infer_referenced(const Identifiers& columns, const Table& parent);

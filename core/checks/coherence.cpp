@@ -17,9 +17,11 @@ constexpr std::size_t kLongestName = 255;
 std::string name_part_fault(std::string_view part) {
   if (is_blank(part)) return "The name is blank. Give it a value.";
   if (length_in_code_points(part) > kLongestName) return "The name is over 255 characters long. Shorten it.";
-  const auto barred = std::ranges::find_if(part, [](unsigned char byte) { return byte <= ' ' || byte == '.' || byte == '/' || byte == 0x7F; });
+  const auto barred = std::ranges::find_if(
+      part, [](unsigned char byte) { return byte <= ' ' || byte == '.' || byte == '/' || byte == 0x7F; });
   if (barred == part.end()) return {};
-  return fmt::format("{} holds {}, which Unity Catalog bars from names. Remove it.", in_quotes(part), in_quotes({barred, barred + 1}));
+  return fmt::format("{} holds {}, which Unity Catalog bars from names. Remove it.", in_quotes(part),
+                     in_quotes({barred, barred + 1}));
 }
 
 class CoherenceCheck {
@@ -29,7 +31,8 @@ class CoherenceCheck {
   Faults run() {
     check_names();
     for (const Column& column : table_.columns) {
-      if (is_blank(column.name.text())) fail(place(column, "name"), "The column's name is blank. Give it one.");
+      if (is_blank(column.name.text()))
+        fail(place(column, "name"), "The column's name is blank. Give it one.");
       check_rename(column);
       check_field_renames(column);
       check_generation(column);
@@ -59,35 +62,48 @@ class CoherenceCheck {
     check_name_part({"name"}, table_.name.table);
     if (table_.columns.empty()) fail({"columns"}, "A table needs at least one column.");
     for (const Column* repeat : columns_.repeats()) {
-      fail(place(*repeat, "name"), fmt::format("Two columns are named {}; letter case does not tell them apart. Rename or remove one.", in_quotes(repeat->name.text())));
+      fail(
+          place(*repeat, "name"),
+          fmt::format("Two columns are named {}; letter case does not tell them apart. Rename or remove one.",
+                      in_quotes(repeat->name.text())));
     }
     for (const auto& check : table_.checks) {
       if (is_blank(check.key)) fail({"checks", check.key}, "A check's name is blank. Give it one.");
     }
     if (!table_.renamed_from) return;
     check_other_table({"renamed_from"}, *table_.renamed_from);
-    if (table_.scope != Scope::Full) fail({"renamed_from"}, "Only scope full can rename a table. Remove renamed_from or the scope.");
+    if (table_.scope != Scope::Full)
+      fail({"renamed_from"}, "Only scope full can rename a table. Remove renamed_from or the scope.");
     if (table_.renamed_from->catalog != table_.name.catalog) {
-      fail({"renamed_from"}, "A table cannot move to another catalog. Copy it there, then remove renamed_from.");
+      fail({"renamed_from"},
+           "A table cannot move to another catalog. Copy it there, then remove renamed_from.");
     }
   }
 
   /// Why a column or field cannot come from this former name, or nothing.
   std::string rename_fault(const ColumnPath& path, const Identifier& from, bool still_declared) {
     if (is_blank(from.text())) return "The former name is blank. Give it or remove the hint.";
-    if (from == path.back()) return fmt::format("{} cannot be renamed from itself; letter case makes no new name. Remove the hint.", in_quotes(dotted(path)));
-    if (still_declared) return fmt::format("{} is still declared, so it cannot be a former name. Swap or chain names in separate applies.", in_quotes(from.text()));
+    if (from == path.back())
+      return fmt::format("{} cannot be renamed from itself; letter case makes no new name. Remove the hint.",
+                         in_quotes(dotted(path)));
+    if (still_declared)
+      return fmt::format(
+          "{} is still declared, so it cannot be a former name. Swap or chain names in separate applies.",
+          in_quotes(from.text()));
     ColumnPath former = path;
     former.back() = from;
-    if (!former_names_.insert(lowercase(path_source(former))).second) return fmt::format("Two renames come from {}. Keep one.", in_quotes(from.text()));
+    if (!former_names_.insert(lowercase(path_source(former))).second)
+      return fmt::format("Two renames come from {}. Keep one.", in_quotes(from.text()));
     if (table_.scope != Scope::Full) return "Only scope full can rename. Remove the hint or the scope.";
-    if (!has_column_mapping(table_.properties)) return "A rename needs column mapping. Declare the property delta.columnMapping.mode: name.";
+    if (!has_column_mapping(table_.properties))
+      return "A rename needs column mapping. Declare the property delta.columnMapping.mode: name.";
     return {};
   }
 
   void check_rename(const Column& column) {
     if (!column.renamed_from) return;
-    std::string fault = rename_fault({column.name}, *column.renamed_from, columns_.find(*column.renamed_from) != nullptr);
+    std::string fault =
+        rename_fault({column.name}, *column.renamed_from, columns_.find(*column.renamed_from) != nullptr);
     if (!fault.empty()) fail(place(column, "renamed_from"), std::move(fault));
   }
 
@@ -100,13 +116,17 @@ class CoherenceCheck {
       const Field* field = table_.field(path);
       std::string fault;
       if (field == nullptr || table_.field(parent_path)->type.kind != TypeKind::Struct) {
-        fault = fmt::format("{} is no struct field of this column. Write the field's new path below the column, such as city or element.sku, then its former name.", in_quotes(dotted(rename.path)));
+        fault = fmt::format(
+            "{} is no struct field of this column. Write the field's new path below the column, such as city "
+            "or element.sku, then its former name.",
+            in_quotes(dotted(rename.path)));
       } else if (!renamed.insert(field).second) {
         fault = in_quotes(dotted(rename.path)) + " has two former names. Keep one.";
       } else {
         fault = rename_fault(path, rename.from, table_.field(extended(parent_path, rename.from)) != nullptr);
       }
-      if (!fault.empty()) fail(below(place(column, "renamed_fields"), {dotted(rename.path)}), std::move(fault));
+      if (!fault.empty())
+        fail(below(place(column, "renamed_fields"), {dotted(rename.path)}), std::move(fault));
     }
   }
 
@@ -130,14 +150,19 @@ class CoherenceCheck {
   void fail_unknown(JsonPath path, const std::string& name) {
     std::vector<std::string_view> known;
     constexpr std::size_t kMostCompared = 1000;
-    for (std::size_t at = 0; at < std::min(table_.columns.size(), kMostCompared); ++at) known.emplace_back(table_.columns[at].name.text());
+    for (std::size_t at = 0; at < std::min(table_.columns.size(), kMostCompared); ++at)
+      known.emplace_back(table_.columns[at].name.text());
     const auto meant = closest(name, known);
-    fail(std::move(path), fmt::format("{} is no column of this table. {}", in_quotes(name), meant ? "Did you mean " + in_quotes(*meant) + "?" : "Declare it or name another."));
+    fail(std::move(path),
+         fmt::format("{} is no column of this table. {}", in_quotes(name),
+                     meant ? "Did you mean " + in_quotes(*meant) + "?" : "Declare it or name another."));
   }
 
   template <typename Item>
-  void refuse_repeat(const std::vector<Item>& items, std::size_t at, const JsonPath& path, const std::string& name) {
-    if (contains(std::span(items).first(at), items[at])) fail(below(path, {at}), in_quotes(name) + " is listed twice. Remove one.");
+  void refuse_repeat(const std::vector<Item>& items, std::size_t at, const JsonPath& path,
+                     const std::string& name) {
+    if (contains(std::span(items).first(at), items[at]))
+      fail(below(path, {at}), in_quotes(name) + " is listed twice. Remove one.");
   }
 
   void resolve(Identifiers& names, const JsonPath& path) {
@@ -168,12 +193,14 @@ class CoherenceCheck {
   }
 
   void check_primary_key(PrimaryKey& key) {
-    if (key.columns.empty()) fail({"primary_key"}, "A primary key needs a column. List one, or remove primary_key.");
+    if (key.columns.empty())
+      fail({"primary_key"}, "A primary key needs a column. List one, or remove primary_key.");
     resolve(key.columns, {"primary_key"});
     for (std::size_t at = 0; at < key.columns.size(); ++at) {
       const Column* column = columns_.find(key.columns[at]);
       if (column == nullptr || !column->nullable) continue;
-      fail({"primary_key", at}, fmt::format("The key column {} is nullable. Declare it with nullable: false.", in_quotes(column->name.text())));
+      fail({"primary_key", at}, fmt::format("The key column {} is nullable. Declare it with nullable: false.",
+                                            in_quotes(column->name.text())));
     }
   }
 
@@ -186,7 +213,8 @@ class CoherenceCheck {
 
     const JsonPath referenced{"foreign_keys", index, "referenced_columns"};
     for (std::size_t at = 0; at < key.referenced.size(); ++at) {
-      if (is_blank(key.referenced[at].text())) fail(below(referenced, {at}), "The name is blank. Name a column of the parent's primary key.");
+      if (is_blank(key.referenced[at].text()))
+        fail(below(referenced, {at}), "The name is blank. Name a column of the parent's primary key.");
       refuse_repeat(key.referenced, at, referenced, key.referenced[at].text());
       const Column* own = key.parent == table_.name ? columns_.find(key.referenced[at]) : nullptr;
       if (own != nullptr) key.referenced[at] = own->name;
@@ -199,7 +227,9 @@ class CoherenceCheck {
       const std::string& name = table_.dropped_columns[at];
       if (is_blank(name)) fail({"dropped_columns", at}, "The name is blank. Name the column to drop.");
       if (columns_.find(Identifier(name)) != nullptr) {
-        fail({"dropped_columns", at}, in_quotes(name) + " is still declared. To drop it, remove it from columns; to keep it, remove it here.");
+        fail({"dropped_columns", at},
+             in_quotes(name) +
+                 " is still declared. To drop it, remove it from columns; to keep it, remove it here.");
       }
     }
   }

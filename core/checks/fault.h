@@ -20,6 +20,8 @@ inline JsonPath column_place(const Table& table, const Column& column, const cha
   return {"columns", static_cast<std::size_t>(&column - table.columns.data()), key};
 }
 
-inline JsonPath table_place(const DesiredTable& table, const JsonPath& path) { return below({"tables", table.index}, path); }
+inline JsonPath table_place(const DesiredTable& table, const JsonPath& path) {
+  return below({"tables", table.index}, path);
+}
 
 }  // namespace delta_engine

@@ -36,11 +36,15 @@ struct LintLayer {
 };
 
 void read_layers(JsonReader& reader, Json config, std::vector<LintLayer>& layers) {
-  constexpr std::string_view kKeys[] = {"tables", "rules", "naming", "table_names", "required_tags", "overrides"};
-  const auto [tables, rules, naming, table_names, required_tags, overrides] = reader.members(config, kKeys, layers.empty() ? 0 : 1);
-  LintLayer layer{.tables = Selection(reader.texts(tables)), .naming = reader.choice<Naming>(naming, kNamingNames, "naming")};
+  constexpr std::string_view kKeys[] = {"tables",      "rules",         "naming",
+                                        "table_names", "required_tags", "overrides"};
+  const auto [tables, rules, naming, table_names, required_tags, overrides] =
+      reader.members(config, kKeys, layers.empty() ? 0 : 1);
+  LintLayer layer{.tables = Selection(reader.texts(tables)),
+                  .naming = reader.choice<Naming>(naming, kNamingNames, "naming")};
   const auto levels = reader.members(rules, kLintRuleNames);
-  for (std::size_t rule = 0; rule < levels.size(); ++rule) layer.levels[rule] = reader.choice<LintLevel>(levels[rule], kLintLevelNames, "level");
+  for (std::size_t rule = 0; rule < levels.size(); ++rule)
+    layer.levels[rule] = reader.choice<LintLevel>(levels[rule], kLintLevelNames, "level");
   if (table_names.given()) layer.table_names = reader.texts(table_names);
   if (required_tags.given()) layer.required_tags = reader.texts(required_tags);
   layers.push_back(std::move(layer));
@@ -71,7 +75,9 @@ Faults column_comment(const DesiredTable& table, const LintLayer& /*settings*/) 
   Faults faults;
   for (const Column& column : table.columns) {
     if (!is_blank(column.comment)) continue;
-    faults.push_back({column_place(table, column, "name"), fmt::format("Column {} has no comment. Say what it holds.", in_quotes(column.name.text()))});
+    faults.push_back(
+        {column_place(table, column, "name"),
+         fmt::format("Column {} has no comment. Say what it holds.", in_quotes(column.name.text()))});
   }
   return faults;
 }
@@ -84,14 +90,21 @@ Faults primary_key(const DesiredTable& table, const LintLayer& /*settings*/) {
 Faults naming_convention(const DesiredTable& table, const LintLayer& settings) {
   Faults faults;
   if (!follows(table.name.table, Naming::Snake)) {
-    faults.push_back({{"name"}, fmt::format("The table's name {} is not snake_case. Use letters, digits and _.", in_quotes(table.name.table))});
+    faults.push_back({{"name"},
+                      fmt::format("The table's name {} is not snake_case. Use letters, digits and _.",
+                                  in_quotes(table.name.table))});
   } else if (settings.table_names && !Selection(*settings.table_names).holds(table.name)) {
-    faults.push_back({{"name"}, fmt::format("The table's name {} matches none of {}. Rename it.", in_quotes(table.name.table), join(*settings.table_names, ", ", in_quotes))});
+    faults.push_back(
+        {{"name"},
+         fmt::format("The table's name {} matches none of {}. Rename it.", in_quotes(table.name.table),
+                     join(*settings.table_names, ", ", in_quotes))});
   }
   const Naming naming = settings.naming.value_or(Naming::Snake);
   for (const Column& column : table.columns) {
     if (follows(column.name.text(), naming)) continue;
-    faults.push_back({column_place(table, column, "name"), fmt::format("Column {} is not {}. Rename it, with renamed_from if it exists.", in_quotes(column.name.text()), name_in(kNamingNames, naming))});
+    faults.push_back({column_place(table, column, "name"),
+                      fmt::format("Column {} is not {}. Rename it, with renamed_from if it exists.",
+                                  in_quotes(column.name.text()), name_in(kNamingNames, naming))});
   }
   return faults;
 }
@@ -99,12 +112,16 @@ Faults naming_convention(const DesiredTable& table, const LintLayer& settings) {
 Faults required_tag(const DesiredTable& table, const LintLayer& settings) {
   Faults faults;
   for (const std::string& key : settings.required_tags.value_or(Strings())) {
-    if (!table.tags.has(key)) faults.push_back({{"name"}, fmt::format("The table lacks the tag {}. Add it under tags.", in_quotes(key))});
+    if (!table.tags.has(key))
+      faults.push_back(
+          {{"name"}, fmt::format("The table lacks the tag {}. Add it under tags.", in_quotes(key))});
   }
   return faults;
 }
 
-Faults platform_limit(const DesiredTable& table, const LintLayer& /*settings*/) { return broken_limits(table); }
+Faults platform_limit(const DesiredTable& table, const LintLayer& /*settings*/) {
+  return broken_limits(table);
+}
 
 struct LintRule {
   Faults (*find)(const DesiredTable&, const LintLayer&);
@@ -123,7 +140,8 @@ constexpr LintRule kLintRules[] = {
     {platform_limit, LintLevel::Error, Scope::Tags},
 };
 
-void lint_table(const DesiredTable& table, const std::vector<LintLayer>& layers, bool is_sound, std::vector<LintFinding>& findings) {
+void lint_table(const DesiredTable& table, const std::vector<LintLayer>& layers, bool is_sound,
+                std::vector<LintFinding>& findings) {
   LintLayer settings;
   for (const LintLayer& layer : layers) {
     if (layer.tables.holds(table.name)) settings.take_from(layer);
@@ -132,9 +150,11 @@ void lint_table(const DesiredTable& table, const std::vector<LintLayer>& layers,
     const LintRule& rule = kLintRules[index];
     const LintLevel level = settings.levels[index].value_or(rule.usual_level);
     // Advice on a table that could not be read whole would be noise.
-    if (level == LintLevel::Off || table.scope < rule.least_scope || (!is_sound && level != LintLevel::Error)) continue;
+    if (level == LintLevel::Off || table.scope < rule.least_scope || (!is_sound && level != LintLevel::Error))
+      continue;
     for (Fault& fault : rule.find(table, settings)) {
-      findings.push_back({kLintRuleNames[index], level, table.name.full(), table_place(table, fault.path), std::move(fault.message)});
+      findings.push_back({kLintRuleNames[index], level, table.name.full(), table_place(table, fault.path),
+                          std::move(fault.message)});
     }
   }
 }
@@ -165,9 +185,11 @@ std::vector<LintFinding> lint(const Declarations& declarations, Json config) {
     const auto checked = static_cast<std::ptrdiff_t>(findings.size());
     lint_table(table, layers, is_sound, findings);
     // A type that is a plain mistake is an unknown type as well; once is enough.
-    const auto repeats = std::remove_if(findings.begin() + checked, findings.end(), [&](const LintFinding& finding) {
-      return std::any_of(findings.begin() + own, findings.begin() + checked, [&](const LintFinding& first) { return first.path == finding.path; });
-    });
+    const auto repeats =
+        std::remove_if(findings.begin() + checked, findings.end(), [&](const LintFinding& finding) {
+          return std::any_of(findings.begin() + own, findings.begin() + checked,
+                             [&](const LintFinding& first) { return first.path == finding.path; });
+        });
     findings.erase(repeats, findings.end());
   }
   return findings;

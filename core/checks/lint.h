@@ -12,7 +12,8 @@ namespace delta_engine {
 enum class LintLevel : std::uint8_t { Off, Warning, Error };
 inline constexpr std::string_view kLintLevelNames[] = {"off", "warning", "error"};
 
-inline constexpr std::string_view kLintRuleNames[] = {"table-comment", "column-comment", "primary-key", "naming-convention", "required-tag", "platform-limit"};
+inline constexpr std::string_view kLintRuleNames[] = {
+    "table-comment", "column-comment", "primary-key", "naming-convention", "required-tag", "platform-limit"};
 
 struct LintFinding {
   std::string_view rule;

@@ -23,10 +23,17 @@ bool has_outer_space(std::string_view text) { return text.starts_with(' ') || te
 std::string_view tag_fault(const TextMap::Entry& tag) {
   if (is_blank(tag.key)) return "has a blank key. Name it or remove it";
   if (length_in_code_points(tag.key) > kLongestTagText) return "has a key of over 256 characters. Shorten it";
-  if (length_in_code_points(tag.value) > kLongestTagText) return "has a value of over 256 characters. Shorten it";
-  if (has_outer_space(tag.key) || has_outer_space(tag.value)) return "has a space at an end of its key or value. Remove the space";
+  if (length_in_code_points(tag.value) > kLongestTagText)
+    return "has a value of over 256 characters. Shorten it";
+  if (has_outer_space(tag.key) || has_outer_space(tag.value))
+    return "has a space at an end of its key or value. Remove the space";
   const bool barred = tag.key.find_first_of(".,-=/:") != std::string::npos && !is_system_tag(tag.key);
   return barred ? "has one of . , - = / : in its key, which Unity Catalog refuses. Use _ instead" : "";
+}
+
+bool needs_column_mapping(char character) {
+  const bool is_usual = (character >= '_' && character <= 'z') || is_digit(character);
+  return !is_usual && has_text(" \t\n,;{}()=", {&character, 1});
 }
 
 bool can_partition(const DataType& type) { return !type.is_nested() && type.kind != TypeKind::Variant; }
@@ -35,11 +42,14 @@ bool can_cluster(const DataType& type) {
   return can_partition(type) && type.kind != TypeKind::Boolean && type.kind != TypeKind::Binary;
 }
 
-/// A message names what is at fault but not where it is written, so the same fault in a live table reads the same.
+/// A message names what is at fault but not where it is written, so the same fault in a live table reads the
+/// same.
 class LimitCheck {
  public:
   LimitCheck(const Table& table, Scope scope)
-      : table_(table), full_(scope == Scope::Full), plain_names_only_(full_ && !has_column_mapping(table.properties)) {}
+      : table_(table),
+        full_(scope == Scope::Full),
+        plain_names_only_(full_ && !has_column_mapping(table.properties)) {}
 
   Faults run() {
     std::size_t column_tags = 0;
@@ -47,10 +57,12 @@ class LimitCheck {
       check_column(column);
       column_tags += column.tags.size();
     }
-    if (column_tags > kMostColumnTags) fail({"columns"}, "A table can have at most 1,000 column tags. Remove some.");
+    if (column_tags > kMostColumnTags)
+      fail({"columns"}, "A table can have at most 1,000 column tags. Remove some.");
     check_tags(table_.tags, nullptr);
     for (const auto& [key, value] : table_.properties) check_property(key, value);
-    for (const auto& [name, expression] : table_.checks) check_expression({"checks", name}, "check " + in_quotes(name), expression);
+    for (const auto& [name, expression] : table_.checks)
+      check_expression({"checks", name}, "check " + in_quotes(name), expression);
     check_partitioning();
     check_clustering();
     check_foreign_keys();
@@ -65,44 +77,65 @@ class LimitCheck {
   void check_column(const Column& column) {
     check_name(column, column.name, "name");
     if (full_ && is_reserved_by_change_feed(column.name) && is_enabled(table_.properties, kChangeDataFeed)) {
-      fail(place(column, "name"), fmt::format("The change data feed reserves the name {}. Rename the column, or turn the feed off.", in_quotes(column.name.text())));
+      fail(place(column, "name"),
+           fmt::format("The change data feed reserves the name {}. Rename the column, or turn the feed off.",
+                       in_quotes(column.name.text())));
     }
     if (column.type.kind == TypeKind::Opaque) {
       const std::string error = parse_type(column.type.text).error;
-      if (!error.empty()) fail(place(column, "type"), fmt::format("Column {} as {}: {}", in_quotes(column.name.text()), in_quotes(column.type.text), error));
+      if (!error.empty())
+        fail(place(column, "type"), fmt::format("Column {} as {}: {}", in_quotes(column.name.text()),
+                                                in_quotes(column.type.text), error));
     }
     if (column.type.is_nested()) check_fields(column, column, {column.name}, !column.nullable);
     check_tags(column.tags, &column);
-    if (column.default_value.value) check_expression(place(column, "default"), "the default of " + in_quotes(column.name.text()), *column.default_value.value);
-    if (column.generated.value) check_expression(place(column, "generated"), "generated column " + in_quotes(column.name.text()), *column.generated.value);
+    if (column.default_value.value)
+      check_expression(place(column, "default"), "the default of " + in_quotes(column.name.text()),
+                       *column.default_value.value);
+    if (column.generated.value)
+      check_expression(place(column, "generated"), "generated column " + in_quotes(column.name.text()),
+                       *column.generated.value);
   }
 
   void check_name(const Column& column, const Identifier& name, const char* key) {
-    if (!plain_names_only_ || name.text().find_first_of(" \t\n,;{}()=") == std::string::npos) return;
-    fail(place(column, key), fmt::format("The name {} holds a space or one of ,;{{}}()= and so needs column mapping. Declare the property delta.columnMapping.mode: name.", in_quotes(name.text())));
+    if (!plain_names_only_ || std::ranges::none_of(name.text(), needs_column_mapping)) return;
+    fail(place(column, key), fmt::format("The name {} holds a space or one of ,;{{}}()= and so needs column "
+                                         "mapping. Declare the property delta.columnMapping.mode: name.",
+                                         in_quotes(name.text())));
   }
 
   void check_fields(const Column& column, const Field& parent, const ColumnPath& path, bool always_present) {
     if (parent.type.kind == TypeKind::Map && parent.type.fields.front().type.kind == TypeKind::Map) {
-      fail(place(column, "type"), fmt::format("The keys of {} are maps, which a key cannot be. Use another key type.", in_quotes(dotted(path))));
+      fail(place(column, "type"),
+           fmt::format("The keys of {} are maps, which a key cannot be. Use another key type.",
+                       in_quotes(dotted(path))));
     }
     always_present = always_present && parent.type.kind == TypeKind::Struct;
     for (const Field& field : parent.type.fields) {
       check_name(column, field.name, "type");
       if (!field.nullable && !always_present) {
-        fail(place(column, "type"), fmt::format("{} is NOT NULL inside an array, a map or something nullable, which Delta cannot enforce. Remove NOT NULL, or make every struct around it NOT NULL.", in_quotes(dotted(extended(path, field.name)))));
+        fail(place(column, "type"),
+             fmt::format("{} is NOT NULL inside an array, a map or something nullable, which Delta cannot "
+                         "enforce. Remove NOT NULL, or make every struct around it NOT NULL.",
+                         in_quotes(dotted(extended(path, field.name)))));
       }
-      if (field.type.is_nested()) check_fields(column, field, extended(path, field.name), always_present && !field.nullable);
+      if (field.type.is_nested())
+        check_fields(column, field, extended(path, field.name), always_present && !field.nullable);
     }
   }
 
   void check_tags(const TextMap& tags, const Column* column) {
     const auto path = [&] { return column == nullptr ? JsonPath{"tags"} : place(*column, "tags"); };
-    const auto owner = [&] { return column == nullptr ? "the table" : "column " + in_quotes(column->name.text()); };
-    if (tags.size() > kMostTags) fail(path(), fmt::format("There are over 50 tags on {}, which is the limit. Remove some.", owner()));
+    const auto owner = [&] {
+      return column == nullptr ? "the table" : "column " + in_quotes(column->name.text());
+    };
+    if (tags.size() > kMostTags)
+      fail(path(), fmt::format("There are over 50 tags on {}, which is the limit. Remove some.", owner()));
     for (const TextMap::Entry& tag : tags) {
       const std::string_view fault = tag_fault(tag);
-      if (!fault.empty()) fail(below(path(), {tag.key}), fmt::format("The tag {} = {} on {} {}.", in_quotes(tag.key), in_quotes(tag.value), owner(), fault));
+      if (!fault.empty())
+        fail(below(path(), {tag.key}), fmt::format("The tag {} = {} on {} {}.", in_quotes(tag.key),
+                                                   in_quotes(tag.value), owner(), fault));
     }
   }
 
@@ -117,14 +150,18 @@ class LimitCheck {
   void check_expression(JsonPath path, const std::string& owner, const std::string& expression) {
     const std::string fault = expression_fault(expression);
     if (fault.empty()) return;
-    fail(std::move(path), fmt::format("The SQL for {}, {}, is not one expression: {}. Write a single expression, with text in single quotes.", owner, in_quotes(expression), fault));
+    fail(std::move(path), fmt::format("The SQL for {}, {}, is not one expression: {}. Write a single "
+                                      "expression, with text in single quotes.",
+                                      owner, in_quotes(expression), fault));
   }
 
   void check_partitioning() {
     for (std::size_t at = 0; at < table_.partitioned_by.size(); ++at) {
       const Column* column = table_.column(table_.partitioned_by[at]);
       if (column == nullptr || can_partition(column->type)) continue;
-      fail({"partitioned_by", at}, fmt::format("{} cannot be a partition key: its type is {}. Use a column of a simple type.", in_quotes(column->name.text()), keyword_of(column->type.kind)));
+      fail({"partitioned_by", at},
+           fmt::format("{} cannot be a partition key: its type is {}. Use a column of a simple type.",
+                       in_quotes(column->name.text()), keyword_of(column->type.kind)));
     }
     const auto is_key = [&](const Column& column) { return contains(table_.partitioned_by, column.name); };
     if (!table_.partitioned_by.empty() && std::ranges::all_of(table_.columns, is_key)) {
@@ -141,11 +178,14 @@ class LimitCheck {
 
   void check_clustering() {
     const std::vector<ColumnPath>& keys = table_.clustering.keys;
-    if (keys.size() > kMostClusteringKeys) fail({"clustered_by"}, "A table can have at most 4 clustering keys. Remove some.");
+    if (keys.size() > kMostClusteringKeys)
+      fail({"clustered_by"}, "A table can have at most 4 clustering keys. Remove some.");
     for (std::size_t at = 0; at < keys.size(); ++at) {
       const Field* field = table_.field(keys[at]);
       if (field == nullptr || (can_cluster(field->type) && lies_in_structs(keys[at]))) continue;
-      fail({"clustered_by", at}, fmt::format("{} cannot be a clustering key. Use a number, string, date or timestamp outside any array or map.", in_quotes(dotted(keys[at]))));
+      fail({"clustered_by", at}, fmt::format("{} cannot be a clustering key. Use a number, string, date or "
+                                             "timestamp outside any array or map.",
+                                             in_quotes(dotted(keys[at]))));
     }
   }
 
@@ -156,14 +196,18 @@ class LimitCheck {
       for (const Identifier& column : table_.foreign_keys[at].columns) columns.push_back(column.key());
       std::ranges::sort(columns);
       if (seen.insert(columns).second) continue;
-      fail({"foreign_keys", at, "columns"}, fmt::format("Two foreign keys are over {}. Keep one.", in_quotes(join(columns))));
+      fail({"foreign_keys", at, "columns"},
+           fmt::format("Two foreign keys are over {}. Keep one.", in_quotes(join(columns))));
     }
   }
 
   void check_constraint_names() {
     const auto check = [&](const Identifier& name) {
       if (name.empty() || !table_.checks.has(name.key())) return;
-      fail({"checks", name.key()}, fmt::format("{} names both a check and a key, which DROP CONSTRAINT cannot tell apart. Rename one.", in_quotes(name.key())));
+      fail(
+          {"checks", name.key()},
+          fmt::format("{} names both a check and a key, which DROP CONSTRAINT cannot tell apart. Rename one.",
+                      in_quotes(name.key())));
     };
     if (table_.primary_key) check(table_.primary_key->name);
     for (const ForeignKey& key : table_.foreign_keys) check(key.name);
@@ -181,7 +225,8 @@ Faults broken_limits(const DesiredTable& table) {
   Faults faults = LimitCheck(table, table.scope).run();
   for (const std::string& key : table.absent_properties) {
     std::string fault = property_key_fault(key);
-    if (is_protocol_property(key)) fault = in_quotes(key) + " is part of the table's protocol, which is never lowered. Remove this line.";
+    if (is_protocol_property(key))
+      fault = in_quotes(key) + " is part of the table's protocol, which is never lowered. Remove this line.";
     if (!fault.empty()) faults.push_back({{"properties", key}, std::move(fault)});
   }
   return faults;

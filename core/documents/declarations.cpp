@@ -26,9 +26,9 @@ class DeclarationReader {
 
  private:
   DesiredTable read_table(Json entry) {
-    const auto [catalog, schema, name, columns, scope, comment, properties, tags, ignore_tags, primary_key, key_name,
-                key_rely, foreign_keys, checks, partitioned_by, clustered_by, location, renamed_from, dropped_columns] =
-        reader_.members(entry, kTableKeys, 4);
+    const auto [catalog, schema, name, columns, scope, comment, properties, tags, ignore_tags, primary_key,
+                key_name, key_rely, foreign_keys, checks, partitioned_by, clustered_by, location,
+                renamed_from, dropped_columns] = reader_.members(entry, kTableKeys, 4);
     DesiredTable table;
     table.name = TableName::of(reader_.text(catalog), reader_.text(schema), reader_.text(name));
     table.scope = reader_.choice<Scope>(scope, kScopeNames, "scope").value_or(Scope::Full);
@@ -39,7 +39,8 @@ class DeclarationReader {
     table.tags = reader_.text_map(tags);
     table.ignore_tags = reader_.texts(reader_.few(ignore_tags));
     table.primary_key = read_primary_key(primary_key, key_name, key_rely);
-    for (const Json key : reader_.few(reader_.list(foreign_keys))) table.foreign_keys.push_back(read_foreign_key(key));
+    for (const Json key : reader_.few(reader_.list(foreign_keys)))
+      table.foreign_keys.push_back(read_foreign_key(key));
     read_checks(checks, table);
     table.partitioned_by = read_names(reader_, partitioned_by);
     table.clustering = read_clustering(reader_, clustered_by, table);
@@ -50,15 +51,16 @@ class DeclarationReader {
   }
 
   void read_column(Json entry, Column& column) {
-    const auto [name, type, nullable, comment, tags, renamed_from, renamed_fields, identity, default_value, generated] =
-        reader_.members(entry, kColumnKeys, 2);
+    const auto [name, type, nullable, comment, tags, renamed_from, renamed_fields, identity, default_value,
+                generated] = reader_.members(entry, kColumnKeys, 2);
     column.name = Identifier(reader_.text(name));
     column.type = read_type(type);
     column.nullable = reader_.flag(nullable).value_or(true);
     column.comment = reader_.text(comment);
     column.tags = reader_.text_map(tags);
     if (renamed_from.given()) column.renamed_from = Identifier(reader_.text(renamed_from));
-    for (const auto& [path, from] : reader_.text_map(renamed_fields)) column.renamed_fields.push_back({parse_path(path), Identifier(from)});
+    for (const auto& [path, from] : reader_.text_map(renamed_fields))
+      column.renamed_fields.push_back({parse_path(path), Identifier(from)});
     column.identity = read_identity(reader_, identity);
     column.default_value = read_expression(reader_, default_value);
     column.generated = read_expression(reader_, generated);
@@ -67,7 +69,8 @@ class DeclarationReader {
   /// A type that may exist is kept as opaque text; the platform limits refuse it unless the table has it.
   DataType read_type(Json type) {
     if (!type.given()) return {};
-    if (type.kind() != Json::Kind::String) reader_.fail(type, "A type is text, such as string or \"array<int>\".");
+    if (type.kind() != Json::Kind::String)
+      reader_.fail(type, "A type is text, such as string or \"array<int>\".");
     const ParsedType& parsed = types_.parse(type.text());
     if (!parsed.error.empty() && !parsed.may_exist) reader_.fail(type, parsed.error);
     return parsed.type;
@@ -87,15 +90,18 @@ class DeclarationReader {
     table.states_checks = checks.given();
     for (const Json check : reader_.few(reader_.object(checks))) {
       const std::string name = lowercase(check.key());
-      if (table.checks.has(name)) reader_.fail(check, "Two checks are named " + in_quotes(name) + ", ignoring case. Rename one.");
+      if (table.checks.has(name))
+        reader_.fail(check, "Two checks are named " + in_quotes(name) + ", ignoring case. Rename one.");
       table.checks.set(name, reader_.text(check));
     }
   }
 
   std::optional<PrimaryKey> read_primary_key(Json columns, Json name, Json rely) {
-    if (columns.given()) return PrimaryKey{Identifier(unless_blank(name)), read_names(reader_, columns), reader_.flag(rely)};
+    if (columns.given())
+      return PrimaryKey{Identifier(unless_blank(name)), read_names(reader_, columns), reader_.flag(rely)};
     for (const Json option : {name, rely}) {
-      if (option.given()) reader_.fail(option, in_quotes(option.key()) + " needs a primary_key. Declare one, or remove this.");
+      if (option.given())
+        reader_.fail(option, in_quotes(option.key()) + " needs a primary_key. Declare one, or remove this.");
     }
     return std::nullopt;
   }
@@ -103,16 +109,19 @@ class DeclarationReader {
   ForeignKey read_foreign_key(Json entry) {
     const auto [columns, references, referenced, name, rely] = reader_.members(entry, kForeignKeyKeys, 2);
     ForeignKey key{Identifier(unless_blank(name)), read_names(reader_, columns),
-                   read_table_name(reader_, references).value_or(TableName{}), read_names(reader_, referenced), reader_.flag(rely)};
+                   read_table_name(reader_, references).value_or(TableName{}),
+                   read_names(reader_, referenced), reader_.flag(rely)};
     if (referenced.given() && key.referenced.size() != key.columns.size()) {
-      reader_.fail(referenced, "referenced_columns pairs with columns by position, so it needs " + counted(key.columns.size(), "name") + ".");
+      reader_.fail(referenced, "referenced_columns pairs with columns by position, so it needs " +
+                                   counted(key.columns.size(), "name") + ".");
     }
     return key;
   }
 
   std::string unless_blank(Json value) {
     std::string text = reader_.text(value);
-    if (value.given() && is_blank(text)) reader_.fail(value, in_quotes(value.key()) + " is blank. Give it a value or remove it.");
+    if (value.given() && is_blank(text))
+      reader_.fail(value, in_quotes(value.key()) + " is blank. Give it a value or remove it.");
     return text;
   }
 
@@ -131,7 +140,8 @@ void write_declaration(JsonWriter& json, const DesiredTable& table) {
     if (table.scope != Scope::Full) json.key("scope").text(name_in(kScopeNames, table.scope));
     json.optional("comment", table.comment);
     json.optional("location", table.location);
-    json.key("columns").objects(table.columns, [&](const Column& column) { write_column_facts(json, column, TypeStyle::Declared); });
+    json.key("columns").objects(
+        table.columns, [&](const Column& column) { write_column_facts(json, column, TypeStyle::Declared); });
     if (const auto& key = table.primary_key) {
       json.key("primary_key").texts(key->columns, &Identifier::text);
       json.optional("primary_key_name", key->name.text());

@@ -13,14 +13,17 @@ namespace delta_engine {
 
 // Required keys come first.
 inline constexpr std::string_view kTableKeys[] = {
-    "catalog", "schema", "name", "columns", "scope", "comment", "properties", "tags", "ignore_tags", "primary_key",
-    "primary_key_name", "primary_key_rely", "foreign_keys", "checks", "partitioned_by", "clustered_by", "location",
-    "renamed_from", "dropped_columns",
+    "catalog",          "schema",           "name",         "columns",         "scope",
+    "comment",          "properties",       "tags",         "ignore_tags",     "primary_key",
+    "primary_key_name", "primary_key_rely", "foreign_keys", "checks",          "partitioned_by",
+    "clustered_by",     "location",         "renamed_from", "dropped_columns",
 };
 inline constexpr std::string_view kColumnKeys[] = {
-    "name", "type", "nullable", "comment", "tags", "renamed_from", "renamed_fields", "identity", "default", "generated",
+    "name",         "type",           "nullable", "comment", "tags",
+    "renamed_from", "renamed_fields", "identity", "default", "generated",
 };
-inline constexpr std::string_view kForeignKeyKeys[] = {"columns", "references", "referenced_columns", "name", "rely"};
+inline constexpr std::string_view kForeignKeyKeys[] = {"columns", "references", "referenced_columns", "name",
+                                                       "rely"};
 
 struct Declarations {
   /// One for each entry of the document, sound or not.

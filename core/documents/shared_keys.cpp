@@ -6,9 +6,11 @@ namespace delta_engine {
 
 Stated<Identity> read_identity(JsonReader& reader, Json value) {
   if (!value.given()) return {.stated = !value.missing()};
-  if (value.kind() == Json::Kind::Boolean) return {true, value.text() == "true" ? std::optional(Identity{}) : std::nullopt};
+  if (value.kind() == Json::Kind::Boolean)
+    return {true, value.text() == "true" ? std::optional(Identity{}) : std::nullopt};
   const auto [always, start, step] = reader.members(value, kIdentityKeys);
-  return {true, Identity{reader.flag(always).value_or(true), reader.integer(start).value_or(1), reader.integer(step).value_or(1)}};
+  return {true, Identity{reader.flag(always).value_or(true), reader.integer(start).value_or(1),
+                         reader.integer(step).value_or(1)}};
 }
 
 Stated<std::string> read_expression(JsonReader& reader, Json value) {
@@ -16,19 +18,24 @@ Stated<std::string> read_expression(JsonReader& reader, Json value) {
   return {true, reader.text(value)};
 }
 
-Identifiers read_names(JsonReader& reader, Json value) { return identifiers(reader.texts(reader.few(value))); }
+Identifiers read_names(JsonReader& reader, Json value) {
+  return identifiers(reader.texts(reader.few(value)));
+}
 
 std::optional<TableName> read_table_name(JsonReader& reader, Json value) {
   if (!value.given()) return std::nullopt;
   auto name = TableName::parse(value.text());
-  if (!name) reader.fail(value, in_quotes(value.text()) + " is not a full table name. Write it as catalog.schema.table.");
+  if (!name)
+    reader.fail(value,
+                in_quotes(value.text()) + " is not a full table name. Write it as catalog.schema.table.");
   return name;
 }
 
 Clustering read_clustering(JsonReader& reader, Json value, const Table& table) {
   if (lowercase(value.text()) == "auto") return {.automatic = true};
   Clustering clustering;
-  for (const std::string& key : reader.texts(reader.few(value))) clustering.keys.push_back(table.read_path(key));
+  for (const std::string& key : reader.texts(reader.few(value)))
+    clustering.keys.push_back(table.read_path(key));
   return clustering;
 }
 
@@ -51,11 +58,14 @@ void write_column_facts(JsonWriter& json, const Column& column, TypeStyle style)
 
 void write_layout_and_checks(JsonWriter& json, const Table& table) {
   json.optional("checks", table.checks);
-  if (!table.partitioned_by.empty()) json.key("partitioned_by").texts(table.partitioned_by, &Identifier::text);
+  if (!table.partitioned_by.empty())
+    json.key("partitioned_by").texts(table.partitioned_by, &Identifier::text);
   if (table.clustering.automatic) {
     json.key("clustered_by").text("auto");
   } else if (!table.clustering.empty()) {
-    json.key("clustered_by").texts(table.clustering.keys, [&](const ColumnPath& key) { return table.write_path(key); });
+    json.key("clustered_by").texts(table.clustering.keys, [&](const ColumnPath& key) {
+      return table.write_path(key);
+    });
   }
 }
 

@@ -26,7 +26,8 @@ class SnapshotReader {
     for (const Json entry : reader_.list(tables)) {
       ObservedTable table = read_table(entry);
       const std::string name = table.name.full();
-      if (!snapshot.tables.try_emplace(name, std::move(table)).second) reader_.fail(entry, in_quotes(name) + " is listed twice. Take the snapshot again.");
+      if (!snapshot.tables.try_emplace(name, std::move(table)).second)
+        reader_.fail(entry, in_quotes(name) + " is listed twice. Take the snapshot again.");
     }
     for (const Json entry : reader_.list(errors)) {
       constexpr std::string_view kErrorKeys[] = {"table", "exception_type", "message"};
@@ -46,26 +47,35 @@ class SnapshotReader {
   void check_version(Json version, Json covers) {
     reader_.finish();
     if (!version.given() && !covers.given()) {
-      reader_.fail(document_, "This is not a snapshot: it has no snapshot_version. Take one with `delta-engine snapshot`.");
+      reader_.fail(
+          document_,
+          "This is not a snapshot: it has no snapshot_version. Take one with `delta-engine snapshot`.");
     } else if (reader_.integer(version).value_or(kSnapshotVersion) != kSnapshotVersion) {
-      reader_.fail(version, fmt::format("This release reads snapshot_version {}, not {}. Upgrade delta-engine.", kSnapshotVersion, version.text()));
+      reader_.fail(version,
+                   fmt::format("This release reads snapshot_version {}, not {}. Upgrade delta-engine.",
+                               kSnapshotVersion, version.text()));
     }
     reader_.finish();
   }
 
   ObservedTable read_table(Json entry) {
     constexpr std::string_view kKeys[] = {
-        "catalog", "schema", "name", "type", "provider", "comment", "columns", "properties", "tags", "partitioned_by",
-        "clustered_by", "primary_key", "primary_key_rely", "foreign_keys", "referenced_by", "checks", "location",
-        "collation", "row_filter"};
-    const auto [catalog, schema, name, type, provider, comment, columns, properties, tags, partitioned_by, clustered_by,
-                primary_key, rely, foreign_keys, referenced_by, checks, location, collation, row_filter] = members(entry, kKeys, 3);
+        "catalog",          "schema",       "name",          "type",           "provider",     "comment",
+        "columns",          "properties",   "tags",          "partitioned_by", "clustered_by", "primary_key",
+        "primary_key_rely", "foreign_keys", "referenced_by", "checks",         "location",     "collation",
+        "row_filter"};
+    const auto [catalog, schema, name, type, provider, comment, columns, properties, tags, partitioned_by,
+                clustered_by, primary_key, rely, foreign_keys, referenced_by, checks, location, collation,
+                row_filter] = members(entry, kKeys, 3);
     ObservedTable table;
     table.name = TableName::of(reader_.text(catalog), reader_.text(schema), reader_.text(name));
     // Under a mangled name the real table would pass for absent.
     for (const Json part : {catalog, schema, name}) {
-      const bool mangled = has_text(part.text(), ".") || trimmed(part.text()) != part.text() || part.text().empty();
-      if (part.given() && mangled) reader_.fail(part, in_quotes(part.text()) + " cannot be part of a table's name. Correct it, or take the snapshot again.");
+      const bool mangled =
+          has_text(part.text(), ".") || trimmed(part.text()) != part.text() || part.text().empty();
+      if (part.given() && mangled)
+        reader_.fail(part, in_quotes(part.text()) +
+                               " cannot be part of a table's name. Correct it, or take the snapshot again.");
     }
     table.type = reader_.text(type);
     table.provider = reader_.text(provider);
@@ -77,9 +87,11 @@ class SnapshotReader {
     table.partitioned_by = read_names(reader_, partitioned_by);
     table.clustering = read_clustering(reader_, clustered_by, table);
     if (primary_key.given()) table.primary_key = read_primary_key(primary_key, rely);
-    for (const Json key : reader_.few(reader_.list(foreign_keys))) table.foreign_keys.push_back(read_foreign_key(key));
+    for (const Json key : reader_.few(reader_.list(foreign_keys)))
+      table.foreign_keys.push_back(read_foreign_key(key));
     for (const Json key : reader_.list(referenced_by)) table.referenced_by.push_back(read_inbound_key(key));
-    for (const auto& [check, expression] : reader_.text_map(checks)) table.checks.set(lowercase(check), expression);
+    for (const auto& [check, expression] : reader_.text_map(checks))
+      table.checks.set(lowercase(check), expression);
     if (table.type != kManagedTable) table.location = reader_.text(location);
     table.collation = ascii_uppercase(reader_.text(collation));
     table.row_filter = read_policy(row_filter);
@@ -88,10 +100,13 @@ class SnapshotReader {
   }
 
   void read_column(Json entry, Column& column) {
-    constexpr std::string_view kKeys[] = {"name", "type", "nullable", "comment", "tags", "identity", "default", "generated", "mask"};
-    const auto [name, type, nullable, comment, tags, identity, default_value, generated, mask] = members(entry, kKeys, 2);
+    constexpr std::string_view kKeys[] = {"name",     "type",    "nullable",  "comment", "tags",
+                                          "identity", "default", "generated", "mask"};
+    const auto [name, type, nullable, comment, tags, identity, default_value, generated, mask] =
+        members(entry, kKeys, 2);
     column.name = Identifier(reader_.text(name));
-    if (type.given() && type.kind() != Json::Kind::String) reader_.fail(type, "A type is SQL text, such as \"BIGINT\".");
+    if (type.given() && type.kind() != Json::Kind::String)
+      reader_.fail(type, "A type is SQL text, such as \"BIGINT\".");
     column.type = types_.parse(type.text()).type;
     column.nullable = reader_.flag(nullable).value_or(true);
     column.comment = reader_.text(comment);
@@ -112,14 +127,16 @@ class SnapshotReader {
   PrimaryKey read_primary_key(Json entry, Json table_rely) {
     constexpr std::string_view kKeys[] = {"columns", "name", "rely"};
     const auto [columns, name, rely] = members(entry, kKeys, 1);
-    return {Identifier(reader_.text(name)), read_names(reader_, columns), reader_.flag(rely.given() ? rely : table_rely)};
+    return {Identifier(reader_.text(name)), read_names(reader_, columns),
+            reader_.flag(rely.given() ? rely : table_rely)};
   }
 
   ForeignKey read_foreign_key(Json entry) {
     constexpr std::string_view kKeys[] = {"name", "columns", "references", "referenced_columns", "rely"};
     const auto [name, columns, references, referenced, rely] = members(entry, kKeys, 3);
     ForeignKey key{Identifier(reader_.text(name)), read_names(reader_, columns),
-                   read_table_name(reader_, references).value_or(TableName{}), read_names(reader_, referenced), reader_.flag(rely)};
+                   read_table_name(reader_, references).value_or(TableName{}),
+                   read_names(reader_, referenced), reader_.flag(rely)};
     key.sort_pairs();
     return key;
   }
@@ -160,7 +177,9 @@ void write_keys(JsonWriter& json, const ObservedTable& table) {
 
 }  // namespace
 
-Snapshot read_snapshot(Json document, const std::string& name) { return SnapshotReader(document, name).read(); }
+Snapshot read_snapshot(Json document, const std::string& name) {
+  return SnapshotReader(document, name).read();
+}
 
 void lift_from_properties(ObservedTable& table) {
   Strings lifted;
@@ -171,7 +190,8 @@ void lift_from_properties(ObservedTable& table) {
   }
   for (const std::string& key : lifted) table.properties.erase(key);
   if (is_enabled(table.properties, kClusterByAuto)) table.clustering.automatic = true;
-  if (table.clustering.automatic && table.clustering.keys.empty()) table.clustering.keys = clustering_keys_in_properties(table);
+  if (table.clustering.automatic && table.clustering.keys.empty())
+    table.clustering.keys = clustering_keys_in_properties(table);
 }
 
 std::vector<ColumnPath> clustering_keys_in_properties(const ObservedTable& table) {
@@ -226,9 +246,11 @@ void write_snapshot(JsonWriter& json, const Snapshot& snapshot) {
     json.key("snapshot_version").number(kSnapshotVersion);
     json.optional("taken_at", snapshot.taken_at);
     json.key("covers").texts(snapshot.covers);
-    json.key("tables").list(snapshot.tables, [&](const auto& entry) { write_observed_table(json, entry.second); });
+    json.key("tables").list(snapshot.tables,
+                            [&](const auto& entry) { write_observed_table(json, entry.second); });
     if (snapshot.errors.empty()) return;
-    json.key("errors").list(snapshot.errors, [&](const auto& entry) { write_read_error(json, entry.first, entry.second); });
+    json.key("errors").list(snapshot.errors,
+                            [&](const auto& entry) { write_read_error(json, entry.first, entry.second); });
   });
 }
 

@@ -1,7 +1,6 @@
 #include "core/json/json.h"
 
 #include <algorithm>
-#include <cstring>
 #include <functional>
 #include <nlohmann/json.hpp>
 
@@ -13,63 +12,117 @@ namespace {
 
 constexpr Json::Node kMissingNode;
 
-/// Receives nlohmann's SAX events.
-class NodeCollector {
+// The readers recurse, so depth is bounded here. A described type of the greatest depth needs about 300.
+constexpr int kDeepest = 400;
+
+/// Finds where values begin and end, and leaves everything that needs decoding to nlohmann. Its own lexer
+/// copies each byte twice, which took as long as the rest of a plan.
+class Scanner {
  public:
-  NodeCollector(std::vector<Json::Node>& nodes, char* strings) : nodes_(nodes), free_(strings) {}
+  Scanner(std::string_view text, std::vector<Json::Node>& nodes, std::deque<std::string>& decoded)
+      : text_(text), nodes_(nodes), decoded_(decoded) {}
 
-  bool null() { return add(Json::Kind::Null, {}); }
-  bool boolean(bool value) { return add(Json::Kind::Boolean, value ? "true" : "false"); }
-  bool number_integer(std::int64_t value) { return add(Json::Kind::Number, keep(std::to_string(value))); }
-  bool number_unsigned(std::uint64_t value) { return add(Json::Kind::Number, keep(std::to_string(value))); }
-  bool number_float(double /*value*/, const std::string& text) { return add(Json::Kind::Number, keep(text)); }
-  bool string(const std::string& text) { return add(Json::Kind::String, keep(text)); }
-  static bool binary(const nlohmann::json::binary_t& /*bytes*/) { return false; }
-  bool key(const std::string& text) {
-    key_ = keep(text);
-    return true;
-  }
-  bool start_object(std::size_t /*size*/) { return open(Json::Kind::Object); }
-  bool start_array(std::size_t /*size*/) { return open(Json::Kind::List); }
-  bool end_object() { return close(); }
-  bool end_array() { return close(); }
-
-  static bool parse_error(std::size_t position, const std::string& /*token*/, const std::exception& error) {
-    if (has_text(error.what(), "surrogate")) throw SyntaxError("some text holds half of a surrogate pair");
-    throw SyntaxError("it is not valid JSON at byte " + std::to_string(position));
+  void document() {
+    value({}, 0);
+    skip_space();
+    if (at_ != text_.size()) fail();
   }
 
  private:
-  std::string_view keep(const std::string& text) {
-    const char* const start = free_;
-    free_ = std::ranges::copy(text, free_).out;
-    return {start, text.size()};
+  [[noreturn]] void fail() const { throw SyntaxError("it is not valid JSON at byte " + std::to_string(at_)); }
+
+  void skip_space() {
+    while (at_ < text_.size() &&
+           (text_[at_] == ' ' || text_[at_] == '\n' || text_[at_] == '\r' || text_[at_] == '\t'))
+      ++at_;
   }
 
-  bool add(Json::Kind kind, std::string_view text) {
-    nodes_.push_back({.key = key_, .text = text, .kind = kind});
-    key_ = {};
+  bool take(char mark) {
+    // Requests are compact, so the mark is nearly always next.
+    if (at_ < text_.size() && text_[at_] <= ' ') skip_space();
+    if (at_ == text_.size() || text_[at_] != mark) return false;
+    ++at_;
     return true;
   }
 
-  bool open(Json::Kind kind) {
-    // The readers recurse, so depth is bounded here. A type of the greatest depth needs about 300.
-    constexpr std::size_t kDeepest = 400;
-    if (open_.size() == kDeepest) throw SyntaxError("it nests more than 400 levels deep");
-    open_.push_back(nodes_.size());
-    return add(kind, {});
+  void expect(char mark) {
+    if (!take(mark)) fail();
   }
 
-  bool close() {
-    nodes_[open_.back()].span = static_cast<std::uint32_t>(nodes_.size() - open_.back());
-    open_.pop_back();
-    return true;
+  void value(std::string_view key, int depth) {
+    if (take('"')) {
+      nodes_.push_back({key, string(), 1, Json::Kind::String});
+    } else if (take('{')) {
+      container(key, Json::Kind::Object, depth + 1);
+    } else if (take('[')) {
+      container(key, Json::Kind::List, depth + 1);
+    } else {
+      word(key);
+    }
   }
 
+  void container(std::string_view key, Json::Kind kind, int depth) {
+    if (depth > kDeepest) throw SyntaxError("it nests more than 400 levels deep");
+    const std::size_t place = nodes_.size();
+    nodes_.push_back({.key = key, .kind = kind});
+    const char closer = kind == Json::Kind::Object ? '}' : ']';
+    if (take(closer)) return;
+    do {
+      value(kind == Json::Kind::Object ? member_key() : std::string_view(), depth);
+    } while (take(','));
+    expect(closer);
+    nodes_[place].span = static_cast<std::uint32_t>(nodes_.size() - place);
+  }
+
+  std::string_view member_key() {
+    expect('"');
+    const std::string_view key = string();
+    expect(':');
+    return key;
+  }
+
+  /// Starts after the opening quote. Plain ASCII is a view of the text itself.
+  std::string_view string() {
+    const auto is_plain = [](unsigned char byte) {
+      return byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\';
+    };
+    const std::size_t start = at_;
+    at_ = static_cast<std::size_t>(std::find_if_not(text_.begin() + at_, text_.end(), is_plain) -
+                                   text_.begin());
+    if (at_ == text_.size() || text_[at_] != '"') return decode_string(start - 1);
+    return {text_.data() + start, at_++ - start};
+  }
+
+  std::string_view decode_string(std::size_t quote) {
+    while (at_ < text_.size() && text_[at_] != '"') at_ += text_[at_] == '\\' ? 2 : 1;
+    if (at_ >= text_.size()) fail();
+    const std::string_view literal = text_.substr(quote, ++at_ - quote);
+    nlohmann::json parsed = nlohmann::json::parse(literal, nullptr, false);
+    if (parsed.is_string()) return decoded_.emplace_back(std::move(parsed.get_ref<std::string&>()));
+    if (!has_text(literal, "\\ud")) fail();
+    throw SyntaxError("the text " + in_quotes(literal) + " holds half of a surrogate pair");
+  }
+
+  void word(std::string_view key) {
+    const std::size_t end = std::min(text_.find_first_of(",]} \n\r\t", at_), text_.size());
+    const std::string_view text = text_.substr(at_, end - at_);
+    if (text == "null") {
+      nodes_.push_back({.key = key, .kind = Json::Kind::Null});
+    } else if (text == "true" || text == "false") {
+      nodes_.push_back({key, text, 1, Json::Kind::Boolean});
+    } else if (text.find_first_not_of("0123456789+-.eE") == std::string_view::npos &&
+               nlohmann::json::accept(text)) {
+      nodes_.push_back({key, text, 1, Json::Kind::Number});
+    } else {
+      fail();
+    }
+    at_ = end;
+  }
+
+  std::string_view text_;
+  std::size_t at_ = 0;
   std::vector<Json::Node>& nodes_;
-  char* free_;
-  std::string_view key_;
-  std::vector<std::size_t> open_;
+  std::deque<std::string>& decoded_;
 };
 
 }  // namespace
@@ -93,13 +146,10 @@ bool Json::holds(Json other) const {
   return !std::less()(other.node_, node_) && std::less()(other.node_, node_ + node_->span);
 }
 
-// No decoded text is longer than its source, so the strings fit and never move.
-JsonDocument::JsonDocument(std::string_view text) : strings_(text.size()) {
-  constexpr std::size_t kUsualBytesPerValue = 14;
+JsonDocument::JsonDocument(std::string_view text) {
+  constexpr std::size_t kUsualBytesPerValue = 12;
   nodes_.reserve(text.size() / kUsualBytesPerValue);
-  NodeCollector collector(nodes_, strings_.data());
-  auto input = nlohmann::detail::input_adapter(text.data(), text.data() + text.size());
-  nlohmann::detail::parser<nlohmann::json, decltype(input)>(std::move(input)).sax_parse(&collector);
+  Scanner(text, nodes_, decoded_).document();
 }
 
 }  // namespace delta_engine

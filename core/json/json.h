@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -59,7 +60,8 @@ class Json {
   const Node* node_;
 };
 
-/// Parsed JSON in two allocations. A tree of nlohmann values takes longer to build than a plan does.
+/// An index into JSON text, which must outlive it. A tree of nlohmann values takes longer to build than a
+/// plan does.
 class JsonDocument {
  public:
   /// Throws `SyntaxError`.
@@ -68,7 +70,7 @@ class JsonDocument {
 
  private:
   std::vector<Json::Node> nodes_;
-  std::vector<char> strings_;
+  std::deque<std::string> decoded_;
 };
 
 }  // namespace delta_engine

@@ -45,7 +45,8 @@ std::optional<std::size_t> JsonReader::other_spelling(Json member, Words keys, U
   const auto meant = closest(member.key(), keys, unknown == UnknownKeys::Refuse ? 3 : 1);
   const bool same_word = meant && squeezed(*meant) == squeezed(member.key());
   if (!same_word && (meant || unknown == UnknownKeys::Refuse)) {
-    fail(member, fmt::format("{} {}.{}", kUnknownKey, in_quotes(member.key()), hint_among(member.key(), keys)));
+    fail(member,
+         fmt::format("{} {}.{}", kUnknownKey, in_quotes(member.key()), hint_among(member.key(), keys)));
   }
   // A slip is read as the key that was meant, so that it causes no further problems.
   return meant ? enum_named<std::size_t>(keys, *meant) : std::nullopt;
@@ -54,7 +55,8 @@ std::optional<std::size_t> JsonReader::other_spelling(Json member, Words keys, U
 void JsonReader::match_members(Json object, Words keys, std::span<Json> found, std::size_t required,
                                UnknownKeys unknown) {
   if (object.kind() != Json::Kind::Object) {
-    if (object.given() || required > 0) wrong_kind(object, "a mapping with keys such as " + in_quotes(keys.front()));
+    if (object.given() || required > 0)
+      wrong_kind(object, "a mapping with keys such as " + in_quotes(keys.front()));
     return;
   }
   for (const Json member : object) {
@@ -62,11 +64,10 @@ void JsonReader::match_members(Json object, Words keys, std::span<Json> found, s
     if (!slot) slot = other_spelling(member, keys, unknown);
     if (!slot) continue;
     Json& place = found[*slot];
-    if (place.missing()) {
-      place = member;
-    } else if (squeezed(place.key()) == squeezed(member.key())) {
-      fail(member, fmt::format("{} repeats {}. Keep one of them.", in_quotes(member.key()), in_quotes(place.key())));
-    } else if (member.key() == keys[*slot]) {
+    if (!place.missing() && squeezed(place.key()) == squeezed(member.key())) {
+      fail(member,
+           fmt::format("{} repeats {}. Keep one of them.", in_quotes(member.key()), in_quotes(place.key())));
+    } else if (place.missing() || member.key() == keys[*slot]) {
       place = member;
     }
   }

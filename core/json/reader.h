@@ -61,7 +61,8 @@ class JsonReader {
     if (!value.given()) return std::nullopt;
     const std::string word = text(value);
     const auto chosen = enum_named<Enum>(names, word);
-    if (!chosen) fail(value, "Unknown " + std::string(what) + " " + in_quotes(word) + "." + hint_among(word, names));
+    if (!chosen)
+      fail(value, "Unknown " + std::string(what) + " " + in_quotes(word) + "." + hint_among(word, names));
     return chosen;
   }
 
@@ -69,7 +70,8 @@ class JsonReader {
   Json few(Json value);
 
  private:
-  void match_members(Json object, Words keys, std::span<Json> found, std::size_t required, UnknownKeys unknown);
+  void match_members(Json object, Words keys, std::span<Json> found, std::size_t required,
+                     UnknownKeys unknown);
   std::optional<std::size_t> other_spelling(Json member, Words keys, UnknownKeys unknown);
   void wrong_kind(Json value, std::string_view expected);
 

@@ -16,13 +16,26 @@ struct TypeNames {
 
 // In the order of TypeKind.
 constexpr TypeNames kTypeNames[] = {
-    {"tinyint", "Byte"},        {"smallint", "Short"},  {"int", "Integer"},
-    {"bigint", "Long"},         {"float", "Float"},     {"double", "Double"},
-    {"decimal", "Decimal"},     {"string", "String"},   {"char", "Char"},
-    {"varchar", "Varchar"},     {"date", "Date"},       {"timestamp", "Timestamp"},
-    {"timestamp_ntz", "TimestampNtz"}, {"boolean", "Boolean"}, {"binary", "Binary"},
-    {"variant", "Variant"},     {"array", "Array"},     {"map", "Map"},
-    {"struct", "Struct"},       {"", ""},
+    {"tinyint", "Byte"},
+    {"smallint", "Short"},
+    {"int", "Integer"},
+    {"bigint", "Long"},
+    {"float", "Float"},
+    {"double", "Double"},
+    {"decimal", "Decimal"},
+    {"string", "String"},
+    {"char", "Char"},
+    {"varchar", "Varchar"},
+    {"date", "Date"},
+    {"timestamp", "Timestamp"},
+    {"timestamp_ntz", "TimestampNtz"},
+    {"boolean", "Boolean"},
+    {"binary", "Binary"},
+    {"variant", "Variant"},
+    {"array", "Array"},
+    {"map", "Map"},
+    {"struct", "Struct"},
+    {"", ""},
 };
 
 std::string spell_field(const Field& field, TypeStyle style) {
@@ -38,7 +51,9 @@ std::string spell_field(const Field& field, TypeStyle style) {
   return spelled;
 }
 
-std::string_view collation_of(const DataType& type) { return type.text.empty() ? kBinaryCollation : type.text; }
+std::string_view collation_of(const DataType& type) {
+  return type.text.empty() ? kBinaryCollation : type.text;
+}
 
 bool same_leaf(const DataType& a, const DataType& b) {
   if (a.kind != b.kind || a.size != b.size || a.scale != b.scale) return false;
@@ -53,7 +68,8 @@ bool widens(const DataType& from, const DataType& to) {
     case Byte:
     case Short:
     case Integer:
-      return (to.kind > from.kind && to.kind <= Long) || to.kind == Double || (to.kind == Decimal && integer_digits >= 10);
+      return (to.kind > from.kind && to.kind <= Long) || to.kind == Double ||
+             (to.kind == Decimal && integer_digits >= 10);
     case Long:
       return to.kind == Decimal && integer_digits >= 20;
     case Float:
@@ -82,31 +98,39 @@ std::string spell(const DataType& type, TypeStyle style) {
       return fmt::format("{}({},{})", spelled, type.size, type.scale);
     case TypeKind::Array:
     case TypeKind::Map:
-      return spelled + '<' + join(type.fields, style == TypeStyle::Sql ? "," : ", ", [&](const Field& part) { return spell(part.type, style); }) + '>';
+      return spelled + '<' +
+             join(type.fields, style == TypeStyle::Sql ? "," : ", ",
+                  [&](const Field& part) { return spell(part.type, style); }) +
+             '>';
     case TypeKind::Struct:
-      return spelled + '<' + join(type.fields, ", ", [&](const Field& field) { return spell_field(field, style); }) + '>';
+      return spelled + '<' +
+             join(type.fields, ", ", [&](const Field& field) { return spell_field(field, style); }) + '>';
     default:
       if (type.size != 0) spelled += fmt::format("({})", type.size);
-      if (!type.text.empty()) spelled += (style == TypeStyle::Declared ? " collate " : " COLLATE ") + type.text;
+      if (!type.text.empty())
+        spelled += (style == TypeStyle::Declared ? " collate " : " COLLATE ") + type.text;
       return spelled;
   }
 }
 
 bool same_type(const DataType& a, const DataType& b) {
   return same_leaf(a, b) && std::ranges::equal(a.fields, b.fields, [](const Field& left, const Field& right) {
-           return left.name == right.name && left.nullable == right.nullable && same_type(left.type, right.type);
+           return left.name == right.name && left.nullable == right.nullable &&
+                  same_type(left.type, right.type);
          });
 }
 
 bool satisfies(const DataType& observed, const DataType& declared, std::string_view default_collation) {
   if (!observed.is_string() || !declared.is_string()) return same_leaf(observed, declared);
-  const bool same_limit = declared.kind == TypeKind::String || (declared.kind == observed.kind && declared.size == observed.size);
+  const bool same_limit =
+      declared.kind == TypeKind::String || (declared.kind == observed.kind && declared.size == observed.size);
   const bool by_default = declared.text.empty() && observed.text == default_collation;
   return same_limit && (by_default || collation_of(observed) == collation_of(declared));
 }
 
 bool holds_kind(const DataType& type, TypeKind kind) {
-  return type.kind == kind || std::ranges::any_of(type.fields, [&](const Field& field) { return holds_kind(field.type, kind); });
+  return type.kind == kind ||
+         std::ranges::any_of(type.fields, [&](const Field& field) { return holds_kind(field.type, kind); });
 }
 
 TypeChange classify_change(const DataType& from, const DataType& to) {

@@ -11,8 +11,25 @@
 namespace delta_engine {
 
 enum class TypeKind : std::uint8_t {
-  Byte, Short, Integer, Long, Float, Double, Decimal, String, Char, Varchar, Date, Timestamp, TimestampNtz,
-  Boolean, Binary, Variant, Array, Map, Struct,
+  Byte,
+  Short,
+  Integer,
+  Long,
+  Float,
+  Double,
+  Decimal,
+  String,
+  Char,
+  Varchar,
+  Date,
+  Timestamp,
+  TimestampNtz,
+  Boolean,
+  Binary,
+  Variant,
+  Array,
+  Map,
+  Struct,
   /// A type that is kept and compared as text.
   Opaque,
 };

@@ -12,12 +12,15 @@ namespace {
 using enum Token::Kind;
 
 constexpr std::string_view kOperatorSymbols = "+-*/%<>=!&|^~.:?";
-constexpr std::string_view kJoiningWords[] = {"and",    "or",      "is",  "in",   "like", "ilike", "rlike", "regexp",
-                                              "between", "div",    "when", "then", "else", "escape", "collate"};
+constexpr std::string_view kJoiningWords[] = {"and",   "or",    "is",     "in",      "like",
+                                              "ilike", "rlike", "regexp", "between", "div",
+                                              "when",  "then",  "else",   "escape",  "collate"};
 constexpr std::string_view kNegatableWords[] = {"in", "like", "ilike", "rlike", "regexp", "between"};
 constexpr std::string_view kLeadingWords[] = {"not", "case", "when", "distinct", "from"};
-constexpr std::string_view kClauseWords[] = {"comment", "default", "generated", "mask", "constraint", "primary", "references", "select"};
-constexpr std::string_view kTimeUnits[] = {"year", "month", "week", "day", "hour", "minute", "second", "millisecond", "microsecond"};
+constexpr std::string_view kClauseWords[] = {"comment",    "default", "generated",  "mask",
+                                             "constraint", "primary", "references", "select"};
+constexpr std::string_view kTimeUnits[] = {"year",   "month",  "week",        "day",        "hour",
+                                           "minute", "second", "millisecond", "microsecond"};
 
 bool is_one_of(const Token& token, Words words) { return token.kind == Word && contains(words, token.value); }
 
@@ -27,7 +30,9 @@ bool is_time_unit(const Token& token) {
   return token.kind == Word && contains(kTimeUnits, word);
 }
 
-bool is_operator(const Token& token) { return token.kind == Symbol && has_text(kOperatorSymbols, token.value); }
+bool is_operator(const Token& token) {
+  return token.kind == Symbol && has_text(kOperatorSymbols, token.value);
+}
 
 void check_tokens(std::string_view expression) {
   std::string closers;
@@ -43,7 +48,8 @@ void check_tokens(std::string_view expression) {
       throw SyntaxError("it has a stray " + in_quotes(token.source));
     }
   }
-  if (!closers.empty()) throw SyntaxError("a closing " + in_quotes(closers.substr(closers.size() - 1)) + " is missing");
+  if (!closers.empty())
+    throw SyntaxError("a closing " + in_quotes(closers.substr(closers.size() - 1)) + " is missing");
 }
 
 /// Brackets are known to balance, and nothing inside them can leave, so it is not looked at.
@@ -57,7 +63,8 @@ bool skip_brackets(TokenCursor& tokens) {
 }
 
 void skip_interval(TokenCursor& tokens) {
-  while (tokens.peek().kind == Number || tokens.peek().kind == String || is_time_unit(tokens.peek()) || tokens.peek().is("to")) {
+  while (tokens.peek().kind == Number || tokens.peek().kind == String || is_time_unit(tokens.peek()) ||
+         tokens.peek().is("to")) {
     tokens.next();
   }
 }
@@ -100,7 +107,9 @@ std::vector<Token> meaningful_tokens(std::string_view expression) {
 
 std::span<const Token> without_outer_parentheses(std::span<const Token> tokens) {
   std::size_t outer = 0;
-  while (2 * (outer + 1) < tokens.size() && tokens[outer].is("(") && tokens[tokens.size() - 1 - outer].is(")")) ++outer;
+  while (2 * (outer + 1) < tokens.size() && tokens[outer].is("(") &&
+         tokens[tokens.size() - 1 - outer].is(")"))
+    ++outer;
   // In `(a) + (b)` the first one closes early, so it is not an outer one.
   std::size_t depth = outer;
   for (const Token& token : tokens.subspan(outer, tokens.size() - (2 * outer))) {
@@ -120,7 +129,8 @@ bool starts_a_column(std::span<const Token> tokens, std::size_t at) {
   if (tokens[at].is("interval") && at + 1 < tokens.size() && tokens[at + 1].kind == Number) return false;
   if (at == 0) return true;
   const Token& before = tokens[at - 1];
-  return !before.is(".") && !before.is("as") && !before.is(":") && before.kind != Number && before.kind != String;
+  return !before.is(".") && !before.is("as") && !before.is(":") && before.kind != Number &&
+         before.kind != String;
 }
 
 }  // namespace
@@ -145,17 +155,18 @@ bool same_expression(std::string_view a, std::string_view b) {
 std::string expression_sql(std::string_view expression) {
   expression = trimmed(expression);
   std::string sql;
-  const char* copied = expression.data();
+  std::size_t copied = 0;
   for (const Token& token : meaningful_tokens(expression)) {
     if (token.kind != String) continue;
     const std::string_view inside = token.source.substr(1, token.source.size() - 2);
     const bool doubles_quotes = has_text(inside, std::string(2, token.source.back()));
     if (!doubles_quotes && !has_text(inside, "${")) continue;
-    sql.append(copied, token.source.data());
+    const auto start = static_cast<std::size_t>(token.source.data() - expression.data());
+    sql += expression.substr(copied, start - copied);
     sql += sql_literal(token.value);
-    copied = token.source.data() + token.source.size();
+    copied = start + token.source.size();
   }
-  return sql.append(copied, expression.data() + expression.size());
+  return sql.append(expression.substr(copied));
 }
 
 std::vector<ColumnPath> mentioned_columns(std::string_view expression) {
@@ -167,7 +178,8 @@ std::vector<ColumnPath> mentioned_columns(std::string_view expression) {
     for (; at + 2 < tokens.size() && tokens[at + 1].is(".") && tokens[at + 2].is_name(); at += 2) {
       path.emplace_back(tokens[at + 2].name());
     }
-    const bool call_or_typed_literal = at + 1 < tokens.size() && (tokens[at + 1].is("(") || tokens[at + 1].kind == String);
+    const bool call_or_typed_literal =
+        at + 1 < tokens.size() && (tokens[at + 1].is("(") || tokens[at + 1].kind == String);
     if (!call_or_typed_literal) paths.push_back(std::move(path));
   }
   return paths;

@@ -9,6 +9,8 @@ namespace delta_engine {
 
 Identifier::Identifier(std::string text) : text_(std::move(text)) {
   if (may_have_capitals(text_)) lower_ = lowercase(text_);
+  for (const char byte : key()) hash_ = (hash_ + static_cast<unsigned char>(byte)) * 0x9E3779B1U;
+  hash_ ^= hash_ >> 16;
 }
 
 Identifiers identifiers(const Strings& texts) { return Identifiers(texts.begin(), texts.end()); }
@@ -55,7 +57,9 @@ std::optional<TableName> TableName::parse(std::string_view dotted_name) {
   return of(parts[0], parts[1], parts[2]);
 }
 
-std::string TableName::sql() const { return backticked(catalog) + '.' + backticked(schema) + '.' + backticked(table); }
+std::string TableName::sql() const {
+  return backticked(catalog) + '.' + backticked(schema) + '.' + backticked(table);
+}
 
 Selection::Selection(const Strings& globs) {
   for (const std::string& glob : globs) {
@@ -68,7 +72,9 @@ bool Selection::holds(const TableName& name) const {
   if (names_.empty()) return true;
   const std::string full = name.full();
   if (names_.contains(full) || names_.contains(name.table)) return true;
-  return std::ranges::any_of(globs_, [&](const std::string& glob) { return matches_glob(glob, has_text(glob, ".") ? full : name.table); });
+  return std::ranges::any_of(globs_, [&](const std::string& glob) {
+    return matches_glob(glob, has_text(glob, ".") ? full : name.table);
+  });
 }
 
 }  // namespace delta_engine

@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -22,11 +21,13 @@ class Identifier {
   const std::string& text() const { return text_; }
   const std::string& key() const { return lower_.empty() ? text_ : lower_; }
   bool empty() const { return text_.empty(); }
-  bool operator==(const Identifier& other) const { return key() == other.key(); }
+  std::uint32_t hash() const { return hash_; }
+  bool operator==(const Identifier& other) const { return hash_ == other.hash_ && key() == other.key(); }
 
  private:
   std::string text_;
   std::string lower_;
+  std::uint32_t hash_ = 0;
 };
 
 using Identifiers = std::vector<Identifier>;
@@ -94,7 +95,7 @@ class NameIndex {
  private:
   std::size_t slot_of(const Identifier& name) const {
     const std::size_t mask = slots_.size() - 1;
-    std::size_t at = std::hash<std::string>()(name.key()) & mask;
+    std::size_t at = name.hash() & mask;
     while (slots_[at] != nullptr && slots_[at]->name != name) at = (at + 1) & mask;
     return at;
   }

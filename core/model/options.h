@@ -11,11 +11,20 @@ namespace delta_engine {
 
 /// Worst first.
 enum class HazardCode : std::uint8_t {
-  DataLoss, BreaksReaders, ProtocolUpgrade, ShorterRetention, TagRemoved, KeyDropped, KeyGap, FullScan, Reclustering,
+  DataLoss,
+  BreaksReaders,
+  ProtocolUpgrade,
+  ShorterRetention,
+  TagRemoved,
+  KeyDropped,
+  KeyGap,
+  FullScan,
+  Reclustering,
 };
 
 inline constexpr std::string_view kHazardNames[] = {
-    "data-loss", "breaks-readers", "protocol-upgrade", "shorter-retention", "tag-removed", "key-dropped", "key-gap", "full-scan", "reclustering",
+    "data-loss",   "breaks-readers", "protocol-upgrade", "shorter-retention", "tag-removed",
+    "key-dropped", "key-gap",        "full-scan",        "reclustering",
 };
 
 struct PlanOptions {

@@ -12,7 +12,16 @@
 namespace delta_engine {
 namespace {
 
-enum class ValueKind : std::uint8_t { Text, Word, Boolean, Interval, Count, ColumnCount, MappingMode, Version };
+enum class ValueKind : std::uint8_t {
+  Text,
+  Word,
+  Boolean,
+  Interval,
+  Count,
+  ColumnCount,
+  MappingMode,
+  Version
+};
 
 struct KnownProperty {
   std::string_view key;
@@ -60,20 +69,41 @@ constexpr KnownProperty kKnownProperties[] = {
 };
 
 constexpr std::string_view kBookkeepingKeys[] = {
-    kClusteringColumns, kClusterByAuto,          "delta.columnMapping.maxColumnId",
-    "delta.lastCommitTimestamp", "delta.lastUpdateVersion", "delta.rowTracking.*",
-    "delta.inCommitTimestampEnablement*", "delta.workloadBasedColumns.*", "delta.*.internal",
-    "io.unitycatalog.*",      "databricks.*",           "spark.sql.statistics.*",
-    "spark.internal.*",       "transient_lastDdlTime",  "numFiles", "numRows", "totalSize", "rawDataSize",
+    kClusteringColumns,
+    kClusterByAuto,
+    "delta.columnMapping.maxColumnId",
+    "delta.lastCommitTimestamp",
+    "delta.lastUpdateVersion",
+    "delta.rowTracking.*",
+    "delta.inCommitTimestampEnablement*",
+    "delta.workloadBasedColumns.*",
+    "delta.*.internal",
+    "io.unitycatalog.*",
+    "databricks.*",
+    "spark.sql.statistics.*",
+    "spark.internal.*",
+    "transient_lastDdlTime",
+    "numFiles",
+    "numRows",
+    "totalSize",
+    "rawDataSize",
 };
 
 constexpr std::string_view kPlatformDefaultKeys[] = {
-    "delta.feature.*",        "delta.min*Version",  "delta.enableDeletionVectors", "delta.enableRowTracking",
-    "delta.checkpointPolicy", "delta.checkpoint.*", "delta.parquet.*", "delta.writePartitionColumnsToParquet", "pipelines.*",
+    "delta.feature.*",
+    "delta.min*Version",
+    "delta.enableDeletionVectors",
+    "delta.enableRowTracking",
+    "delta.checkpointPolicy",
+    "delta.checkpoint.*",
+    "delta.parquet.*",
+    "delta.writePartitionColumnsToParquet",
+    "pipelines.*",
 };
 
 // Spark keeps these for clauses of their own, and never shows them as properties.
-constexpr std::string_view kReservedKeys[] = {"comment", "location", "path", "owner", "provider", "external", "collation", "is_managed_location"};
+constexpr std::string_view kReservedKeys[] = {"comment",  "location", "path",      "owner",
+                                              "provider", "external", "collation", "is_managed_location"};
 
 struct LegacyFeature {
   std::string_view name;
@@ -81,16 +111,18 @@ struct LegacyFeature {
 };
 
 constexpr int kFirstVersionThatListsFeatures = 7;
-constexpr LegacyFeature kLegacyFeatures[] = {{"appendOnly", 2},       {"checkConstraints", 3}, {"changeDataFeed", 4},
-                                             {"generatedColumns", 4}, {"columnMapping", 5},    {"identityColumns", 6}};
+constexpr LegacyFeature kLegacyFeatures[] = {{"appendOnly", 2},     {"checkConstraints", 3},
+                                             {"changeDataFeed", 4}, {"generatedColumns", 4},
+                                             {"columnMapping", 5},  {"identityColumns", 6}};
 
 struct TimeUnit {
   std::string_view name;
   double nanoseconds;
 };
 
-constexpr TimeUnit kUnitLengths[] = {{"nanosecond", 1}, {"microsecond", 1e3}, {"millisecond", 1e6}, {"second", 1e9},
-                                     {"minute", 60e9},  {"hour", 3600e9},     {"day", 86400e9},     {"week", 604800e9}};
+constexpr TimeUnit kUnitLengths[] = {{"nanosecond", 1}, {"microsecond", 1e3}, {"millisecond", 1e6},
+                                     {"second", 1e9},   {"minute", 60e9},     {"hour", 3600e9},
+                                     {"day", 86400e9},  {"week", 604800e9}};
 
 const KnownProperty* known_property(std::string_view key) {
   const auto* found = std::ranges::find(kKnownProperties, key, &KnownProperty::key);
@@ -99,7 +131,8 @@ const KnownProperty* known_property(std::string_view key) {
 
 ValueKind value_kind(std::string_view key) {
   if (const KnownProperty* known = known_property(key)) return known->kind;
-  return key.starts_with("delta.enable") || key.starts_with(kFeaturePrefix) ? ValueKind::Word : ValueKind::Text;
+  return key.starts_with("delta.enable") || key.starts_with(kFeaturePrefix) ? ValueKind::Word
+                                                                            : ValueKind::Text;
 }
 
 bool matches_one(Words globs, std::string_view key) {
@@ -135,16 +168,23 @@ bool must_be_declared(std::string_view key) {
 
 bool is_bookkeeping(std::string_view key) { return matches_one(kBookkeepingKeys, key); }
 
-bool is_platform_default(std::string_view key) { return is_bookkeeping(key) || matches_one(kPlatformDefaultKeys, key); }
+bool is_platform_default(std::string_view key) {
+  return is_bookkeeping(key) || matches_one(kPlatformDefaultKeys, key);
+}
 
-bool is_protocol_property(std::string_view key) { return key.starts_with(kFeaturePrefix) || value_kind(key) == ValueKind::Version; }
+bool is_protocol_property(std::string_view key) {
+  return key.starts_with(kFeaturePrefix) || value_kind(key) == ValueKind::Version;
+}
 
 std::string property_key_fault(std::string_view key) {
   if (known_property(key) != nullptr) return {};
   if (is_blank(key)) return "A property key is blank. Name it or remove it.";
-  if (key.starts_with(kCheckPrefix)) return in_quotes(key) + " is a CHECK constraint. Declare it under checks.";
-  if (contains(kReservedKeys, key)) return in_quotes(key) + " is reserved by Spark and cannot be a property. Use another key.";
-  if (const auto meant = meant_property(key)) return fmt::format("Unknown property {}. Did you mean '{}'?", in_quotes(key), *meant);
+  if (key.starts_with(kCheckPrefix))
+    return in_quotes(key) + " is a CHECK constraint. Declare it under checks.";
+  if (contains(kReservedKeys, key))
+    return in_quotes(key) + " is reserved by Spark and cannot be a property. Use another key.";
+  if (const auto meant = meant_property(key))
+    return fmt::format("Unknown property {}. Did you mean '{}'?", in_quotes(key), *meant);
   return {};
 }
 
@@ -174,7 +214,8 @@ bool property_satisfied(std::string_view key, std::string_view observed, std::st
   if (observed == declared || observed == kRedacted) return true;
   const ValueKind kind = value_kind(key);
   if (kind == ValueKind::Text) return false;
-  if (kind == ValueKind::Interval) return interval_seconds(declared) && interval_seconds(observed) == interval_seconds(declared);
+  if (kind == ValueKind::Interval)
+    return interval_seconds(declared) && interval_seconds(observed) == interval_seconds(declared);
   // A protocol version is a minimum: features raise it, and it never comes down.
   if (kind == ValueKind::Version) return parse_integer(observed) >= parse_integer(declared);
   // Delta stores either of its two words as `supported`.
@@ -183,7 +224,9 @@ bool property_satisfied(std::string_view key, std::string_view observed, std::st
   return lowercase(observed) == lowercase(declared);
 }
 
-bool is_enabled(const TextMap& properties, std::string_view key) { return lowercase(properties.value(key)) == "true"; }
+bool is_enabled(const TextMap& properties, std::string_view key) {
+  return lowercase(properties.value(key)) == "true";
+}
 
 bool has_column_mapping(const TextMap& properties) {
   const std::string mode = lowercase(properties.value(kColumnMapping));
@@ -213,7 +256,8 @@ bool has_feature(const TextMap& properties, std::string_view feature) {
   if (properties.value(key) == "supported" || properties.value(key + "-preview") == "supported") return true;
   const auto* legacy = std::ranges::find(kLegacyFeatures, feature, &LegacyFeature::name);
   const std::int64_t version = parse_integer(properties.value(kMinWriterVersion)).value_or(0);
-  return legacy != std::end(kLegacyFeatures) && version >= legacy->writer_version && version < kFirstVersionThatListsFeatures;
+  return legacy != std::end(kLegacyFeatures) && version >= legacy->writer_version &&
+         version < kFirstVersionThatListsFeatures;
 }
 
 bool already_implied(const TextMap& properties, std::string_view key) {

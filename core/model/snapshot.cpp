@@ -16,8 +16,10 @@ bool has_blank_key(const TextMap& tags) {
 std::string incoherence(const ObservedTable& table) {
   if (table.columns.empty()) return "it has no columns";
   const NameIndex columns(table.columns);
-  if (!columns.repeats().empty()) return "it has two columns named " + in_quotes(columns.repeats().front()->name.text());
-  if (has_blank_key(table.tags) || std::ranges::any_of(table.columns, has_blank_key, &Column::tags)) return "a tag key is blank";
+  if (!columns.repeats().empty())
+    return "it has two columns named " + in_quotes(columns.repeats().front()->name.text());
+  if (has_blank_key(table.tags) || std::ranges::any_of(table.columns, has_blank_key, &Column::tags))
+    return "a tag key is blank";
 
   Identifiers used = table.partitioned_by;
   const auto use = [&](const Identifiers& names) { used.insert(used.end(), names.begin(), names.end()); };
@@ -29,7 +31,8 @@ std::string incoherence(const ObservedTable& table) {
     use(key.columns);
   }
   for (const ColumnPath& key : table.clustering.keys) {
-    if (table.field(key) == nullptr) return fmt::format("its clustering names {}, which is no column", in_quotes(dotted(key)));
+    if (table.field(key) == nullptr)
+      return fmt::format("its clustering names {}, which is no column", in_quotes(dotted(key)));
     used.push_back(key.front());
   }
   for (const Identifier& name : used) {
@@ -48,17 +51,21 @@ Reading failed_reading(std::string exception_type, std::string message) {
 }  // namespace
 
 bool is_manageable(const ObservedTable& table) {
-  return (table.type == kManagedTable || table.type == kExternalTable || table.is_streaming()) && table.provider == "delta";
+  return (table.type == kManagedTable || table.type == kExternalTable || table.is_streaming()) &&
+         table.provider == "delta";
 }
 
 bool Snapshot::looked_at(const TableName& name) const {
   const std::string full = name.full();
-  return covers.contains("*") || covers.contains(full) || covers.contains(name.full_schema() + ".*") || errors.contains(full);
+  return covers.contains("*") || covers.contains(full) || covers.contains(name.full_schema() + ".*") ||
+         errors.contains(full);
 }
 
 void Snapshot::narrow_to(const Strings& globs) {
   const Selection selection(globs);
-  const auto is_left_out = [&](const auto& entry) { return !selection.holds(TableName::parse(entry.first).value_or(TableName{})); };
+  const auto is_left_out = [&](const auto& entry) {
+    return !selection.holds(TableName::parse(entry.first).value_or(TableName{}));
+  };
   std::erase_if(tables, is_left_out);
   std::erase_if(errors, is_left_out);
 
@@ -79,7 +86,10 @@ Reading Snapshot::read(const TableName& name) const {
   const std::string full = name.full();
   if (!looked_at(name)) {
     if (earlier != nullptr) return earlier->read(name);
-    return failed_reading("NOT_IN_SNAPSHOT", fmt::format("The snapshot does not cover {}, so whether it exists is unknown. Take a new snapshot that includes it.", full));
+    return failed_reading("NOT_IN_SNAPSHOT",
+                          fmt::format("The snapshot does not cover {}, so whether it exists is unknown. Take "
+                                      "a new snapshot that includes it.",
+                                      full));
   }
   if (const auto error = errors.find(full); error != errors.end()) return {.error = error->second};
   const auto found = tables.find(full);
@@ -87,12 +97,16 @@ Reading Snapshot::read(const TableName& name) const {
 
   const ObservedTable& table = found->second;
   if (!is_manageable(table)) {
-    return failed_reading("UNSUPPORTED_RELATION",
-                          fmt::format("{} has type {}{}. Only managed, external and streaming Delta tables can be declared.", full,
-                                      in_quotes(table.type), table.provider == "delta" ? "" : " and provider " + in_quotes(table.provider)));
+    return failed_reading(
+        "UNSUPPORTED_RELATION",
+        fmt::format("{} has type {}{}. Only managed, external and streaming Delta tables can be declared.",
+                    full, in_quotes(table.type),
+                    table.provider == "delta" ? "" : " and provider " + in_quotes(table.provider)));
   }
   if (const std::string fault = incoherence(table); !fault.empty()) {
-    return failed_reading("INCOHERENT_DESCRIPTION", fmt::format("The description of {} cannot be trusted: {}. Read the catalog again.", full, fault));
+    return failed_reading(
+        "INCOHERENT_DESCRIPTION",
+        fmt::format("The description of {} cannot be trusted: {}. Read the catalog again.", full, fault));
   }
   return {.table = &table};
 }

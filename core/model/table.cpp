@@ -36,7 +36,8 @@ const Column* Table::column(const Identifier& wanted) const { return named(colum
 
 const Field* Table::field(const ColumnPath& path) const {
   const Field* found = column(path.front());
-  for (std::size_t depth = 1; found != nullptr && depth < path.size(); ++depth) found = named(found->type.fields, path[depth]);
+  for (std::size_t depth = 1; found != nullptr && depth < path.size(); ++depth)
+    found = named(found->type.fields, path[depth]);
   return found;
 }
 
@@ -47,7 +48,7 @@ ColumnPath Table::read_path(const std::string& text) const {
 
 std::string Table::write_path(const ColumnPath& path) const {
   if (path.size() == 1) return path.front().text();
-  const std::string source = path_source(path);
+  std::string source = path_source(path);
   if (column(Identifier(source)) == nullptr) return source;
   return join(path, ".", [](const Identifier& part) { return backticked(part.text()); });
 }
@@ -63,14 +64,15 @@ std::optional<ColumnPath> Table::spelling_of(ColumnPath path) const {
 }
 
 bool DesiredTable::leaves_tag(std::string_view key) const {
-  return is_system_tag(key) || std::ranges::any_of(ignore_tags, [&](const std::string& glob) { return matches_glob(glob, key); });
+  return is_system_tag(key) ||
+         std::ranges::any_of(ignore_tags, [&](const std::string& glob) { return matches_glob(glob, key); });
 }
 
 bool is_system_tag(std::string_view key) { return key.starts_with("class.") || key.starts_with("system."); }
 
 bool is_reserved_by_change_feed(const Identifier& column) {
   constexpr std::string_view kReserved[] = {"_change_type", "_commit_version", "_commit_timestamp"};
-  return contains(kReserved, column.key());
+  return column.key().starts_with('_') && contains(kReserved, column.key());
 }
 
 }  // namespace delta_engine

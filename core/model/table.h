@@ -69,7 +69,9 @@ struct ForeignKey {
 
   /// Puts the pairs in order of local column, as they appear everywhere.
   void sort_pairs();
-  bool same_pairs(const ForeignKey& other) const { return columns == other.columns && referenced == other.referenced; }
+  bool same_pairs(const ForeignKey& other) const {
+    return columns == other.columns && referenced == other.referenced;
+  }
 };
 
 struct Clustering {

@@ -20,17 +20,17 @@ struct TypeAlias {
 };
 
 constexpr TypeAlias kTypeAliases[] = {
-    {"byte", TypeKind::Byte},   {"short", TypeKind::Short}, {"integer", TypeKind::Integer},
-    {"long", TypeKind::Long},   {"real", TypeKind::Float},  {"dec", TypeKind::Decimal},
+    {"byte", TypeKind::Byte},       {"short", TypeKind::Short},    {"integer", TypeKind::Integer},
+    {"long", TypeKind::Long},       {"real", TypeKind::Float},     {"dec", TypeKind::Decimal},
     {"numeric", TypeKind::Decimal}, {"character", TypeKind::Char}, {"timestamp_ltz", TypeKind::Timestamp},
 };
 
 // Other databases' words, which are too far from ours for a spelling suggestion.
 constexpr TypeAlias kForeignWords[] = {
-    {"text", TypeKind::String},  {"str", TypeKind::String},    {"nvarchar", TypeKind::String},
-    {"bool", TypeKind::Boolean}, {"datetime", TypeKind::Timestamp}, {"number", TypeKind::Decimal},
-    {"bytes", TypeKind::Binary}, {"json", TypeKind::Variant},  {"list", TypeKind::Array},
-    {"int32", TypeKind::Integer}, {"int64", TypeKind::Long},   {"float64", TypeKind::Double},
+    {"text", TypeKind::String},   {"str", TypeKind::String},         {"nvarchar", TypeKind::String},
+    {"bool", TypeKind::Boolean},  {"datetime", TypeKind::Timestamp}, {"number", TypeKind::Decimal},
+    {"bytes", TypeKind::Binary},  {"json", TypeKind::Variant},       {"list", TypeKind::Array},
+    {"int32", TypeKind::Integer}, {"int64", TypeKind::Long},         {"float64", TypeKind::Double},
 };
 
 constexpr std::string_view kOpaqueWords[] = {"interval", "void", "geography", "geometry", "time"};
@@ -52,10 +52,12 @@ std::optional<TypeKind> kind_named(std::string_view word) {
 [[noreturn]] void unknown_type(const Token& word) {
   std::vector<std::string_view> known;
   known.reserve(static_cast<std::size_t>(TypeKind::Opaque) + std::size(kTypeAliases));
-  for (int index = 0; index < static_cast<int>(TypeKind::Opaque); ++index) known.push_back(keyword_of(static_cast<TypeKind>(index)));
+  for (int index = 0; index < static_cast<int>(TypeKind::Opaque); ++index)
+    known.push_back(keyword_of(static_cast<TypeKind>(index)));
   for (const TypeAlias& alias : kTypeAliases) known.push_back(alias.word);
   const auto* foreign = std::ranges::find(kForeignWords, word.value, &TypeAlias::word);
-  const auto meant = foreign == std::end(kForeignWords) ? closest(word.value, known) : keyword_of(foreign->kind);
+  const auto meant =
+      foreign == std::end(kForeignWords) ? closest(word.value, known) : keyword_of(foreign->kind);
   const std::string unknown = "Unknown type " + in_quotes(word.source) + ".";
   if (meant) throw TypeMistake(fmt::format("{} Did you mean '{}'?", unknown, *meant));
   throw SyntaxError(unknown + " Use a Databricks SQL type, such as string, bigint or decimal(12,2).");
@@ -67,14 +69,16 @@ class TypeParser {
 
   DataType whole() {
     DataType parsed = type(0);
-    if (tokens_.peek().is("not")) throw TypeMistake("NOT NULL is no part of a column's type. Write nullable: false.");
+    if (tokens_.peek().is("not"))
+      throw TypeMistake("NOT NULL is no part of a column's type. Write nullable: false.");
     if (!tokens_.done()) tokens_.fail("the end");
     return parsed;
   }
 
  private:
   DataType type(int depth) {
-    if (depth > kDeepestType) throw TypeMistake("The type nests more than 100 levels deep, which is the limit.");
+    if (depth > kDeepestType)
+      throw TypeMistake("The type nests more than 100 levels deep, which is the limit.");
     if (tokens_.peek().kind != Token::Kind::Word) tokens_.fail("a type");
     if (contains(kOpaqueWords, tokens_.peek().value)) return opaque();
     const auto kind = kind_named(tokens_.peek().value);
@@ -102,14 +106,19 @@ class TypeParser {
     decimal.size = integer();
     if (tokens_.take(",")) decimal.scale = integer();
     tokens_.expect(")");
-    if (decimal.size < 1 || decimal.size > kGreatestPrecision || decimal.scale < 0 || decimal.scale > decimal.size) {
-      throw TypeMistake(fmt::format("decimal({},{}) is out of range. Use a precision from 1 to 38 and a scale from 0 to the precision.", decimal.size, decimal.scale));
+    if (decimal.size < 1 || decimal.size > kGreatestPrecision || decimal.scale < 0 ||
+        decimal.scale > decimal.size) {
+      throw TypeMistake(fmt::format(
+          "decimal({},{}) is out of range. Use a precision from 1 to 38 and a scale from 0 to the precision.",
+          decimal.size, decimal.scale));
     }
   }
 
   void length_and_collation(DataType& string) {
     if (string.kind != TypeKind::String) {
-      if (!tokens_.take("(")) throw TypeMistake(fmt::format("{0} needs a length, as in {0}(20). For any length, use string.", keyword_of(string.kind)));
+      if (!tokens_.take("("))
+        throw TypeMistake(fmt::format("{0} needs a length, as in {0}(20). For any length, use string.",
+                                      keyword_of(string.kind)));
       string.size = integer();
       tokens_.expect(")");
       if (string.size < 1) tokens_.fail("a length of 1 or more");
@@ -133,7 +142,9 @@ class TypeParser {
       while (tokens_.take(",")) nested.fields.push_back(field(depth));
       const NameIndex index(nested.fields);
       if (!index.repeats().empty()) {
-        throw TypeMistake(fmt::format("A struct has two fields named {}; letter case does not tell them apart. Rename one.", in_quotes(index.repeats().front()->name.text())));
+        throw TypeMistake(
+            fmt::format("A struct has two fields named {}; letter case does not tell them apart. Rename one.",
+                        in_quotes(index.repeats().front()->name.text())));
       }
     }
     tokens_.expect(">");
@@ -141,7 +152,8 @@ class TypeParser {
 
   Field field(int depth) {
     const Token& name = tokens_.peek();
-    if (!name.is_name() || is_blank(name.value)) tokens_.fail("a field name (in backticks if it has spaces or signs)");
+    if (!name.is_name() || is_blank(name.value))
+      tokens_.fail("a field name (in backticks if it has spaces or signs)");
     Field parsed{Identifier(tokens_.next().name())};
     tokens_.take(":");
     parsed.type = type(depth);
@@ -188,7 +200,9 @@ ParsedType parse_type(std::string_view text) {
     failed.error = mistake.what();
   } catch (const SyntaxError& error) {
     const std::string_view reason = error.what();
-    failed.error = reason.ends_with('.') ? std::string(reason) : fmt::format("Cannot read the type {}: {}.", in_quotes(text), reason);
+    failed.error = reason.ends_with('.')
+                       ? std::string(reason)
+                       : fmt::format("Cannot read the type {}: {}.", in_quotes(text), reason);
     failed.may_exist = !reason.ends_with("found the end") && !reason.ends_with("is missing");
   }
   return failed;

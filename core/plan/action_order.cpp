@@ -42,7 +42,10 @@ SortKey sort_key(const Action& action, bool batch) {
           [](const SetColumnTag& set) { return SortKey{set.column.text() + "." + set.key}; },
           [](const UnsetColumnTag& unset) { return SortKey{unset.column.text() + "." + unset.key}; },
           // A generated column must be gone before a statement drops what it reads.
-          [](const DropColumn& drop) { return SortKey{dotted(drop.path), drop.path.size() == 1 && drop.column->generated.value ? 0U : 1U}; },
+          [](const DropColumn& drop) {
+            return SortKey{dotted(drop.path),
+                           drop.path.size() == 1 && drop.column->generated.value ? 0U : 1U};
+          },
           // Spark refuses a column and one of its fields in one statement.
           [](const SetColumnComment& set) { return SortKey{dotted(set.path), set.path.size()}; },
           [](const SetTableComment&) { return SortKey{}; },
@@ -58,7 +61,8 @@ SortKey sort_key(const Action& action, bool batch) {
 std::size_t phase_of(const Action& action) {
   // Delta checks that the columns in this property exist, so it waits for renames and adds.
   const auto* set = std::get_if<SetProperty>(&action);
-  return set != nullptr && set->key == kStatisticsColumns ? Action(AlterColumnType{}).index() : action.index();
+  return set != nullptr && set->key == kStatisticsColumns ? Action(AlterColumnType{}).index()
+                                                          : action.index();
 }
 
 template <typename... Kinds>
@@ -67,12 +71,16 @@ bool is_any(const Action& action) {
 }
 
 bool can_merge(const Action& first, const Action& second, bool streaming) {
-  if (first.index() != second.index() || sort_key(first, true).rank != sort_key(second, true).rank) return false;
+  if (first.index() != second.index() || sort_key(first, true).rank != sort_key(second, true).rank)
+    return false;
   // Tags take one column a statement, and so does everything on a streaming table.
-  if (const auto* set = std::get_if<SetColumnTag>(&first)) return set->column == std::get<SetColumnTag>(second).column;
-  if (const auto* unset = std::get_if<UnsetColumnTag>(&first)) return unset->column == std::get<UnsetColumnTag>(second).column;
+  if (const auto* set = std::get_if<SetColumnTag>(&first))
+    return set->column == std::get<SetColumnTag>(second).column;
+  if (const auto* unset = std::get_if<UnsetColumnTag>(&first))
+    return unset->column == std::get<UnsetColumnTag>(second).column;
   if (is_any<SetColumnComment>(first)) return !streaming;
-  return is_any<EnableTableFeature, SetProperty, UnsetProperty, SetTableTag, UnsetTableTag, AddColumn, DropColumn>(first);
+  return is_any<EnableTableFeature, SetProperty, UnsetProperty, SetTableTag, UnsetTableTag, AddColumn,
+                DropColumn>(first);
 }
 
 }  // namespace

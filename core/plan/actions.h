@@ -50,15 +50,29 @@ struct CreateTable {
   /// An `AlterClustering` follows instead of the clause.
   bool clusters_later = false;
 };
-struct RenameTable { TableName from, to; };
-struct EnableTableFeature { Feature feature; };
+struct RenameTable {
+  TableName from, to;
+};
+struct EnableTableFeature {
+  Feature feature;
+};
 struct SetProperty : Assignment {};
-struct UnsetProperty { std::string key; };
+struct UnsetProperty {
+  std::string key;
+};
 struct SetTableTag : Assignment {};
-struct UnsetTableTag { std::string key; };
-struct DropCheck { std::string name; };
-struct DropForeignKey { const ForeignKey* key; };
-struct DropPrimaryKey { const PrimaryKey* key; };
+struct UnsetTableTag {
+  std::string key;
+};
+struct DropCheck {
+  std::string name;
+};
+struct DropForeignKey {
+  const ForeignKey* key;
+};
+struct DropPrimaryKey {
+  const PrimaryKey* key;
+};
 struct RenameColumn : Existing {
   /// The old name below the parent's new one.
   ColumnPath from() const;
@@ -70,54 +84,92 @@ struct AddColumn {
   std::optional<Identifier> after;
 };
 struct DropColumnDefault : Existing {};
-struct AlterColumnType : Existing { const DataType* to; };
-struct AlterClustering { const Clustering* to; bool completes_creation = false; };
-struct SetColumnTag : Assignment { Identifier column; };
-struct UnsetColumnTag { Identifier column; std::string key; };
+struct AlterColumnType : Existing {
+  const DataType* to;
+};
+struct AlterClustering {
+  const Clustering* to;
+  bool completes_creation = false;
+};
+struct SetColumnTag : Assignment {
+  Identifier column;
+};
+struct UnsetColumnTag {
+  Identifier column;
+  std::string key;
+};
 struct DropColumn : Existing {};
-struct SetColumnComment : Existing { std::string comment; };
-struct SetTableComment { std::string comment; };
-struct SetColumnNullability : Existing { bool nullable; };
+struct SetColumnComment : Existing {
+  std::string comment;
+};
+struct SetTableComment {
+  std::string comment;
+};
+struct SetColumnNullability : Existing {
+  bool nullable;
+};
 struct SetColumnDefault {
   Identifier column;
   std::string expression;
   /// Null for a column that this plan adds.
   const Column* observed;
 };
-struct AddCheck { std::string name, expression; };
-struct SetPrimaryKey { PrimaryKey key; };
-struct SetForeignKey { ForeignKey key; };
+struct AddCheck {
+  std::string name, expression;
+};
+struct SetPrimaryKey {
+  PrimaryKey key;
+};
+struct SetForeignKey {
+  ForeignKey key;
+};
 
 /// A plan runs its actions in this order.
-using Action = std::variant<
-    CreateTable, RenameTable,
-    // Features, mapping and widening are on before anything needs them.
-    EnableTableFeature, SetProperty, UnsetProperty, SetTableTag, UnsetTableTag,
-    // Constraints hold their columns, and a self reference holds the primary key.
-    DropCheck, DropForeignKey, DropPrimaryKey,
-    // From here on, columns go by their new names.
-    RenameColumn, AddColumn, DropColumnDefault, AlterColumnType,
-    // Clustering and a governed tag each block the drop of their column.
-    AlterClustering, SetColumnTag, UnsetColumnTag, DropColumn,
-    // The columns are final.
-    SetColumnComment, SetTableComment, SetColumnNullability, SetColumnDefault, AddCheck, SetPrimaryKey, SetForeignKey>;
+using Action = std::variant<CreateTable, RenameTable,
+                            // Features, mapping and widening are on before anything needs them.
+                            EnableTableFeature, SetProperty, UnsetProperty, SetTableTag, UnsetTableTag,
+                            // Constraints hold their columns, and a self reference holds the primary key.
+                            DropCheck, DropForeignKey, DropPrimaryKey,
+                            // From here on, columns go by their new names.
+                            RenameColumn, AddColumn, DropColumnDefault, AlterColumnType,
+                            // Clustering and a governed tag each block the drop of their column.
+                            AlterClustering, SetColumnTag, UnsetColumnTag, DropColumn,
+                            // The columns are final.
+                            SetColumnComment, SetTableComment, SetColumnNullability, SetColumnDefault,
+                            AddCheck, SetPrimaryKey, SetForeignKey>;
 
 using Actions = std::vector<Action>;
 
-struct TableRenameConflict { TableName from; };
-struct RenameConflict { ColumnPath from; Identifier to; };
-struct Misspelling { Identifier declared, observed; };
-struct UndeclaredProperty { std::string key, value; };
-struct PartitioningChange { Identifiers from, to; };
-struct LocationChange { std::string from, to; };
+struct TableRenameConflict {
+  TableName from;
+};
+struct RenameConflict {
+  ColumnPath from;
+  Identifier to;
+};
+struct Misspelling {
+  Identifier declared, observed;
+};
+struct UndeclaredProperty {
+  std::string key, value;
+};
+struct PartitioningChange {
+  Identifiers from, to;
+};
+struct LocationChange {
+  std::string from, to;
+};
 /// How a column's values come about, as SQL; empty for a plain column.
-struct GenerationChange { Identifier column; std::string from, to; };
+struct GenerationChange {
+  Identifier column;
+  std::string from, to;
+};
 struct IdentityChange : GenerationChange {};
 struct ExpressionChange : GenerationChange {};
 
 /// A difference that no action closes. They are reported in this order.
-using Finding = std::variant<TableRenameConflict, RenameConflict, Misspelling, UndeclaredProperty, PartitioningChange,
-                             LocationChange, IdentityChange, ExpressionChange>;
+using Finding = std::variant<TableRenameConflict, RenameConflict, Misspelling, UndeclaredProperty,
+                             PartitioningChange, LocationChange, IdentityChange, ExpressionChange>;
 
 /// The alternatives of one type, in order.
 template <typename Wanted, typename Variant>
@@ -148,7 +200,9 @@ struct Drift {
   }
 
   template <typename Wanted>
-  bool has() const { return !each<Wanted>().empty(); }
+  bool has() const {
+    return !each<Wanted>().empty();
+  }
 };
 
 inline ColumnPath RenameColumn::from() const {

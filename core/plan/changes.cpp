@@ -7,14 +7,22 @@ namespace {
 
 using Changes = std::vector<Change>;
 
-Change added(ChangeKind kind, std::string subject, Strings phrases = {}) { return {kind, Operation::Add, std::move(subject), std::move(phrases)}; }
-Change changed(ChangeKind kind, std::string subject, Strings phrases) { return {kind, Operation::Change, std::move(subject), std::move(phrases)}; }
+Change added(ChangeKind kind, std::string subject, Strings phrases = {}) {
+  return {kind, Operation::Add, std::move(subject), std::move(phrases)};
+}
+Change changed(ChangeKind kind, std::string subject, Strings phrases) {
+  return {kind, Operation::Change, std::move(subject), std::move(phrases)};
+}
 Change removed(ChangeKind kind, std::string subject) { return {kind, Operation::Remove, std::move(subject)}; }
 
 std::string raw_quoted(const std::string& text) { return "'" + text + "'"; }
-std::string comment_phrase(const std::string& comment) { return comment.empty() ? "(unset)" : raw_quoted(comment); }
+std::string comment_phrase(const std::string& comment) {
+  return comment.empty() ? "(unset)" : raw_quoted(comment);
+}
 std::string displayed(const DataType& type) { return spell(type, TypeStyle::Display); }
-std::string or_else(const std::string& text, const char* otherwise) { return text.empty() ? otherwise : text; }
+std::string or_else(const std::string& text, const char* otherwise) {
+  return text.empty() ? otherwise : text;
+}
 
 Change assigned(ChangeKind kind, std::string subject, const Assignment& assignment) {
   const std::string value = "= " + raw_quoted(assignment.value);
@@ -28,11 +36,15 @@ Change new_column(const ColumnPath& path, const Field& field) {
   return change;
 }
 
-Change new_comment(std::string subject, const std::string& comment) { return added(ChangeKind::Comments, std::move(subject), {raw_quoted(comment)}); }
+Change new_comment(std::string subject, const std::string& comment) {
+  return added(ChangeKind::Comments, std::move(subject), {raw_quoted(comment)});
+}
 
 template <typename Key>
 Change new_key(const char* noun, const Key& key, const std::string& target = "") {
-  Change change = added(ChangeKind::Keys, noun + (" " + or_else(key.name.text(), listed(key.columns).c_str())), {listed(key.columns) + target});
+  Change change =
+      added(ChangeKind::Keys, noun + (" " + or_else(key.name.text(), listed(key.columns).c_str())),
+            {listed(key.columns) + target});
   if (key.rely == true) change.phrases.emplace_back("RELY");
   return change;
 }
@@ -46,11 +58,15 @@ Changes new_table(const DesiredTable& table) {
     if (column.default_value.value) phrases.push_back("DEFAULT " + *column.default_value.value);
   }
   if (table.primary_key) changes.push_back(new_key("primary key", *table.primary_key));
-  if (!table.clustering.empty()) changes.push_back(added(ChangeKind::Clustering, "clustering", {table.clustering.display()}));
-  if (!table.partitioned_by.empty()) changes.push_back(added(ChangeKind::Partitioning, "partitioning", {listed(table.partitioned_by)}));
-  for (const auto& [key, value] : creation_properties(table)) changes.push_back(assigned(ChangeKind::Properties, key, {key, value}));
+  if (!table.clustering.empty())
+    changes.push_back(added(ChangeKind::Clustering, "clustering", {table.clustering.display()}));
+  if (!table.partitioned_by.empty())
+    changes.push_back(added(ChangeKind::Partitioning, "partitioning", {listed(table.partitioned_by)}));
+  for (const auto& [key, value] : creation_properties(table))
+    changes.push_back(assigned(ChangeKind::Properties, key, {key, value}));
   for (const Column& column : table.columns) {
-    if (!column.comment.empty()) changes.push_back(new_comment("column " + column.name.text(), column.comment));
+    if (!column.comment.empty())
+      changes.push_back(new_comment("column " + column.name.text(), column.comment));
   }
   if (!table.comment.empty()) changes.push_back(new_comment("table", table.comment));
   if (!table.location.empty()) changes.push_back(added(ChangeKind::Table, "location", {table.location}));
@@ -60,11 +76,13 @@ Changes new_table(const DesiredTable& table) {
 Change new_clustering(const Clustering& clustering) {
   if (clustering.empty()) return removed(ChangeKind::Clustering, "clustering");
   if (clustering.automatic) return changed(ChangeKind::Clustering, "clustering", {clustering.display()});
-  return changed(ChangeKind::Clustering, "clustering", {clustering.display(), "— run OPTIMIZE FULL to recluster old data"});
+  return changed(ChangeKind::Clustering, "clustering",
+                 {clustering.display(), "— run OPTIMIZE FULL to recluster old data"});
 }
 
 Change new_generation(const GenerationChange& change, const char* noun) {
-  return changed(ChangeKind::Columns, change.column.text(), {noun, or_else(change.from, "none") + " → " + or_else(change.to, "none")});
+  return changed(ChangeKind::Columns, change.column.text(),
+                 {noun, or_else(change.from, "none") + " → " + or_else(change.to, "none")});
 }
 
 }  // namespace
@@ -74,41 +92,76 @@ Changes describe(const Action& action) {
   return std::visit(
       Overloaded{
           [](const CreateTable& create) { return new_table(*create.table); },
-          [](const RenameTable& rename) { return Changes{changed(Table, rename.from.full(), {"renamed → " + rename.to.full()})}; },
-          [](const EnableTableFeature& enable) { return Changes{added(Features, std::string(enable.feature.name), {"— a permanent protocol upgrade"})}; },
+          [](const RenameTable& rename) {
+            return Changes{changed(Table, rename.from.full(), {"renamed → " + rename.to.full()})};
+          },
+          [](const EnableTableFeature& enable) {
+            return Changes{
+                added(Features, std::string(enable.feature.name), {"— a permanent protocol upgrade"})};
+          },
           [](const SetProperty& set) { return Changes{assigned(Properties, set.key, set)}; },
           [](const UnsetProperty& unset) { return Changes{removed(Properties, unset.key)}; },
           [](const SetTableTag& set) { return Changes{assigned(Tags, set.key, set)}; },
           [](const UnsetTableTag& unset) { return Changes{removed(Tags, unset.key)}; },
           [](const DropCheck& drop) { return Changes{removed(Checks, "check " + drop.name)}; },
-          [](const DropForeignKey& drop) { return Changes{removed(Keys, "foreign key " + drop.key->name.text())}; },
-          [](const DropPrimaryKey& drop) { return Changes{removed(Keys, "primary key " + drop.key->name.text())}; },
-          [](const RenameColumn& rename) { return Changes{changed(Columns, dotted(rename.from()), {"renamed → " + rename.path.back().text()})}; },
+          [](const DropForeignKey& drop) {
+            return Changes{removed(Keys, "foreign key " + drop.key->name.text())};
+          },
+          [](const DropPrimaryKey& drop) {
+            return Changes{removed(Keys, "primary key " + drop.key->name.text())};
+          },
+          [](const RenameColumn& rename) {
+            return Changes{
+                changed(Columns, dotted(rename.from()), {"renamed → " + rename.path.back().text()})};
+          },
           [](const AddColumn& add) {
             Changes changes{new_column(add.path, *add.field)};
-            if (!add.field->comment.empty()) changes.push_back(new_comment("column " + dotted(add.path), add.field->comment));
+            if (!add.field->comment.empty())
+              changes.push_back(new_comment("column " + dotted(add.path), add.field->comment));
             return changes;
           },
           [](const DropColumnDefault& drop) {
-            return Changes{changed(Columns, dotted(drop.path), {"drop DEFAULT (was " + drop.column->default_value.value.value_or("") + ")"})};
+            return Changes{
+                changed(Columns, dotted(drop.path),
+                        {"drop DEFAULT (was " + drop.column->default_value.value.value_or("") + ")"})};
           },
-          [](const AlterColumnType& alter) { return Changes{changed(Columns, dotted(alter.path), {displayed(alter.field->type) + " → " + displayed(*alter.to)})}; },
-          [](const AlterClustering& alter) { return alter.completes_creation ? Changes{} : Changes{new_clustering(*alter.to)}; },
-          [](const SetColumnTag& set) { return Changes{assigned(Tags, "column " + set.column.text() + "." + set.key, set)}; },
-          [](const UnsetColumnTag& unset) { return Changes{removed(Tags, "column " + unset.column.text() + "." + unset.key)}; },
+          [](const AlterColumnType& alter) {
+            return Changes{changed(Columns, dotted(alter.path),
+                                   {displayed(alter.field->type) + " → " + displayed(*alter.to)})};
+          },
+          [](const AlterClustering& alter) {
+            return alter.completes_creation ? Changes{} : Changes{new_clustering(*alter.to)};
+          },
+          [](const SetColumnTag& set) {
+            return Changes{assigned(Tags, "column " + set.column.text() + "." + set.key, set)};
+          },
+          [](const UnsetColumnTag& unset) {
+            return Changes{removed(Tags, "column " + unset.column.text() + "." + unset.key)};
+          },
           [](const DropColumn& drop) { return Changes{removed(Columns, dotted(drop.path))}; },
-          [](const SetColumnComment& set) { return Changes{changed(Comments, "column " + dotted(set.path), {comment_phrase(set.comment)})}; },
-          [](const SetTableComment& set) { return Changes{changed(Comments, "table", {comment_phrase(set.comment)})}; },
+          [](const SetColumnComment& set) {
+            return Changes{changed(Comments, "column " + dotted(set.path), {comment_phrase(set.comment)})};
+          },
+          [](const SetTableComment& set) {
+            return Changes{changed(Comments, "table", {comment_phrase(set.comment)})};
+          },
           [](const SetColumnNullability& set) {
-            return Changes{changed(Columns, dotted(set.path), {set.nullable ? "drop NOT NULL (was NOT NULL)" : "set NOT NULL (was nullable)"})};
+            return Changes{
+                changed(Columns, dotted(set.path),
+                        {set.nullable ? "drop NOT NULL (was NOT NULL)" : "set NOT NULL (was nullable)"})};
           },
           [](const SetColumnDefault& set) {
             const auto was = set.observed == nullptr ? std::nullopt : set.observed->default_value.value;
-            return Changes{changed(Columns, set.column.text(), {"set DEFAULT " + set.expression + (was ? " (was " + *was + ")" : "")})};
+            return Changes{changed(Columns, set.column.text(),
+                                   {"set DEFAULT " + set.expression + (was ? " (was " + *was + ")" : "")})};
           },
-          [](const AddCheck& add) { return Changes{added(Checks, "check " + add.name, {"(" + add.expression + ")"})}; },
+          [](const AddCheck& add) {
+            return Changes{added(Checks, "check " + add.name, {"(" + add.expression + ")"})};
+          },
           [](const SetPrimaryKey& set) { return Changes{new_key("primary key", set.key)}; },
-          [](const SetForeignKey& set) { return Changes{new_key("foreign key", set.key, " → " + set.key.parent.full())}; },
+          [](const SetForeignKey& set) {
+            return Changes{new_key("foreign key", set.key, " → " + set.key.parent.full())};
+          },
       },
       action);
 }
@@ -117,12 +170,26 @@ Changes describe(const Finding& finding) {
   using enum ChangeKind;
   return {std::visit(
       Overloaded{
-          [](const TableRenameConflict& conflict) { return changed(Table, conflict.from.full(), {"renamed", "(both tables exist)"}); },
-          [](const RenameConflict& conflict) { return changed(Columns, dotted(conflict.from), {"renamed → " + conflict.to.text(), "(both exist)"}); },
-          [](const Misspelling& names) { return changed(Columns, names.declared.text(), {"is spelled " + raw_quoted(names.observed.text()) + " in the catalog"}); },
-          [](const UndeclaredProperty& property) { return changed(Properties, property.key, {"= " + raw_quoted(property.value), "(not declared)"}); },
-          [](const PartitioningChange& change) { return changed(Partitioning, "partitioning", {listed(change.from) + " → " + listed(change.to)}); },
-          [](const LocationChange& change) { return changed(Table, "location", {or_else(change.from, "(managed)") + " → " + change.to}); },
+          [](const TableRenameConflict& conflict) {
+            return changed(Table, conflict.from.full(), {"renamed", "(both tables exist)"});
+          },
+          [](const RenameConflict& conflict) {
+            return changed(Columns, dotted(conflict.from),
+                           {"renamed → " + conflict.to.text(), "(both exist)"});
+          },
+          [](const Misspelling& names) {
+            return changed(Columns, names.declared.text(),
+                           {"is spelled " + raw_quoted(names.observed.text()) + " in the catalog"});
+          },
+          [](const UndeclaredProperty& property) {
+            return changed(Properties, property.key, {"= " + raw_quoted(property.value), "(not declared)"});
+          },
+          [](const PartitioningChange& change) {
+            return changed(Partitioning, "partitioning", {listed(change.from) + " → " + listed(change.to)});
+          },
+          [](const LocationChange& change) {
+            return changed(Table, "location", {or_else(change.from, "(managed)") + " → " + change.to});
+          },
           [](const IdentityChange& change) { return new_generation(change, "identity"); },
           [](const ExpressionChange& change) { return new_generation(change, "generated"); },
       },

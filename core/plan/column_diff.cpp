@@ -7,7 +7,9 @@
 namespace delta_engine {
 namespace {
 
-std::string identity_clause(const Column& column) { return column.identity.value ? column.identity.value->sql() : ""; }
+std::string identity_clause(const Column& column) {
+  return column.identity.value ? column.identity.value->sql() : "";
+}
 
 bool same_optional_expression(const Stated<std::string>& a, const Stated<std::string>& b) {
   return a.value && b.value ? same_expression(*a.value, *b.value) : a.value == b.value;
@@ -54,7 +56,8 @@ class ColumnDiff {
     if (pair.renames()) act(RenameColumn{{{desired.name}, {pair.former->name}, pair.former, pair.former}});
     if (pair.conflicts()) find(RenameConflict{{pair.former->name}, desired.name});
     const auto check_spelling = [&](const Identifier& declared, const Column* observed) {
-      if (observed != nullptr && observed->name.text() != declared.text()) find(Misspelling{declared, observed->name});
+      if (observed != nullptr && observed->name.text() != declared.text())
+        find(Misspelling{declared, observed->name});
     };
     if (!pair.renames()) check_spelling(desired.name, pair.observed);
     if (desired.renamed_from) check_spelling(*desired.renamed_from, pair.former);
@@ -80,7 +83,9 @@ class ColumnDiff {
     for (Assignment& tag : tags.set) act(SetColumnTag{std::move(tag), desired.name});
     for (std::string& key : tags.unset) act(UnsetColumnTag{desired.name, std::move(key)});
     compare_generation(desired, observed);
-    if (!desired.default_value.stated || same_optional_expression(desired.default_value, observed.default_value)) return;
+    if (!desired.default_value.stated ||
+        same_optional_expression(desired.default_value, observed.default_value))
+      return;
     if (desired.default_value.value) {
       act(SetColumnDefault{desired.name, *desired.default_value.value, &observed});
     } else {
@@ -93,7 +98,8 @@ class ColumnDiff {
       find(IdentityChange{{desired.name, identity_clause(observed), identity_clause(desired)}});
     }
     if (desired.generated.stated && !same_optional_expression(desired.generated, observed.generated)) {
-      find(ExpressionChange{{desired.name, observed.generated.value.value_or(""), desired.generated.value.value_or("")}});
+      find(ExpressionChange{
+          {desired.name, observed.generated.value.value_or(""), desired.generated.value.value_or("")}});
     }
   }
 
@@ -107,12 +113,14 @@ class ColumnDiff {
     }
     if (desired.nullable != observed.nullable) act(SetColumnNullability{place.existing(), desired.nullable});
     const bool states_comment = place.parent == nullptr || desired.states_comment;
-    if (states_comment && desired.comment != observed.comment) act(SetColumnComment{place.existing(), desired.comment});
+    if (states_comment && desired.comment != observed.comment)
+      act(SetColumnComment{place.existing(), desired.comment});
   }
 
   void compare_inside(const Place& place) {
     const Existing here = place.existing();
-    const Matching<Field> matching = match_fields(place.desired_column, here.path, place.desired.type, place.observed.type);
+    const Matching<Field> matching =
+        match_fields(place.desired_column, here.path, place.desired.type, place.observed.type);
     std::optional<Identifier> previous;
     const Field* previous_observed = nullptr;
     bool reordered = false;
@@ -131,7 +139,8 @@ class ColumnDiff {
       previous = name;
     }
     for (const Field* field : matching.undeclared) {
-      act(DropColumn{{extended(here.path, field->name), extended(here.observed_path, field->name), field, here.column}});
+      act(DropColumn{
+          {extended(here.path, field->name), extended(here.observed_path, field->name), field, here.column}});
     }
     // Structs are written by position, so the order of their fields is part of the type.
     if (reordered) act(AlterColumnType{here, &place.desired.type});

@@ -10,10 +10,13 @@
 namespace delta_engine {
 namespace {
 
-Violation about(const ColumnPath& path, std::string_view rest) { return {dotted(path), fmt::format("{} {}", in_quotes(dotted(path)), rest)}; }
+Violation about(const ColumnPath& path, std::string_view rest) {
+  return {dotted(path), fmt::format("{} {}", in_quotes(dotted(path)), rest)};
+}
 
 std::string type_change(const AlterColumnType& alter) {
-  return fmt::format("from {} to {}", spell(alter.field->type, TypeStyle::Declared), spell(*alter.to, TypeStyle::Declared));
+  return fmt::format("from {} to {}", spell(alter.field->type, TypeStyle::Declared),
+                     spell(*alter.to, TypeStyle::Declared));
 }
 
 TypeChange kind_of_change(const AlterColumnType& alter) {
@@ -31,14 +34,20 @@ bool lies_in_map_key(const Existing& existing) {
   return false;
 }
 
-std::string generation_phrase(const std::string& clause) { return clause.empty() ? "none" : in_quotes(clause); }
+std::string generation_phrase(const std::string& clause) {
+  return clause.empty() ? "none" : in_quotes(clause);
+}
 
 Violation generation_differs(const GenerationChange& change, std::string_view key) {
-  return about({change.column}, fmt::format("is declared with {} {}, and the table has {}. That is fixed when a table is created. Declare what the table has, leave '{}' out, or make a new table.", key, generation_phrase(change.to), generation_phrase(change.from), key));
+  return about({change.column},
+               fmt::format("is declared with {} {}, and the table has {}. That is fixed when a table is "
+                           "created. Declare what the table has, leave '{}' out, or make a new table.",
+                           key, generation_phrase(change.to), generation_phrase(change.from), key));
 }
 
 bool mixes_struct_and_char(const DataType& type) {
-  return holds_kind(type, TypeKind::Struct) && (holds_kind(type, TypeKind::Char) || holds_kind(type, TypeKind::Varchar));
+  return holds_kind(type, TypeKind::Struct) &&
+         (holds_kind(type, TypeKind::Char) || holds_kind(type, TypeKind::Varchar));
 }
 
 /// What Spark makes of a name when it knows none of the variables in it.
@@ -56,7 +65,11 @@ Identifier after_substitution(std::string name) {
 Violations added_column_must_be_nullable(const Drift& drift) {
   Violations violations;
   for (const AddColumn* add : drift.each<AddColumn>()) {
-    if (!add->field->nullable) violations.push_back(about(add->path, "cannot be added as NOT NULL: existing rows have no value for it. Add it as nullable, fill it, run ALTER COLUMN … SET NOT NULL yourself, then declare that."));
+    if (!add->field->nullable)
+      violations.push_back(
+          about(add->path,
+                "cannot be added as NOT NULL: existing rows have no value for it. Add it as nullable, fill "
+                "it, run ALTER COLUMN … SET NOT NULL yourself, then declare that."));
   }
   return violations;
 }
@@ -64,7 +77,10 @@ Violations added_column_must_be_nullable(const Drift& drift) {
 Violations column_must_stay_nullable(const Drift& drift) {
   Violations violations;
   for (const SetColumnNullability* set : drift.each<SetColumnNullability>()) {
-    if (!set->nullable) violations.push_back(about(set->path, "is nullable and may hold nulls. Fill them and run ALTER COLUMN … SET NOT NULL yourself, or declare it nullable."));
+    if (!set->nullable)
+      violations.push_back(about(set->path,
+                                 "is nullable and may hold nulls. Fill them and run ALTER COLUMN … SET NOT "
+                                 "NULL yourself, or declare it nullable."));
   }
   return violations;
 }
@@ -74,12 +90,18 @@ Violations type_must_widen(const Drift& drift) {
   for (const AlterColumnType* alter : drift.each<AlterColumnType>()) {
     if (kind_of_change(*alter) != TypeChange::Other) continue;
     const bool reorders = alter->to->kind == TypeKind::Struct && alter->field->type.kind == TypeKind::Struct;
-    violations.push_back(about(alter->path, fmt::format("cannot change {}: {}", type_change(*alter),
-                                                        reorders ? "its fields are in another order. Declare them in the table's order."
-                                                                 : "that is no widening. Declare the type that it has, or add a new column and copy the values over.")));
+    violations.push_back(
+        about(alter->path,
+              fmt::format("cannot change {}: {}", type_change(*alter),
+                          reorders ? "its fields are in another order. Declare them in the table's order."
+                                   : "that is no widening. Declare the type that it has, or add a new column "
+                                     "and copy the values over.")));
   }
   for (const DropColumn* drop : drift.each<DropColumn>()) {
-    if (lies_in_map_key(*drop)) violations.push_back(about(drop->path, "is part of a map's key, and dropping it could merge entries. Keep it, or add a new column and copy the values over."));
+    if (lies_in_map_key(*drop))
+      violations.push_back(about(drop->path,
+                                 "is part of a map's key, and dropping it could merge entries. Keep it, or "
+                                 "add a new column and copy the values over."));
   }
   return violations;
 }
@@ -90,7 +112,11 @@ Violations widening_must_be_declared(const Drift& drift) {
   Violations violations;
   for (const AlterColumnType* alter : drift.each<AlterColumnType>()) {
     if (kind_of_change(*alter) != TypeChange::Widening) continue;
-    violations.push_back(about(alter->path, fmt::format("can widen {} only with type widening. Declare the property delta.enableTypeWidening: true.", type_change(*alter))));
+    violations.push_back(about(
+        alter->path,
+        fmt::format(
+            "can widen {} only with type widening. Declare the property delta.enableTypeWidening: true.",
+            type_change(*alter))));
   }
   return violations;
 }
@@ -98,23 +124,33 @@ Violations widening_must_be_declared(const Drift& drift) {
 Violations drop_needs_column_mapping(const Drift& drift) {
   const auto drops = drift.each<DropColumn>();
   if (drops.empty() || has_column_mapping(drift.desired.properties)) return {};
-  return {{"", fmt::format("Dropping {}{} needs column mapping. Declare the property delta.columnMapping.mode: name, or keep the column declared.", in_quotes(dotted(drops.front()->path)), drops.size() > 1 ? fmt::format(" and {} more", drops.size() - 1) : "")}};
+  return {{"", fmt::format("Dropping {}{} needs column mapping. Declare the property "
+                           "delta.columnMapping.mode: name, or keep the column declared.",
+                           in_quotes(dotted(drops.front()->path)),
+                           drops.size() > 1 ? fmt::format(" and {} more", drops.size() - 1) : "")}};
 }
 
 Violations rename_must_be_clear(const Drift& drift) {
   Violations violations;
   for (const RenameConflict* conflict : drift.each<RenameConflict>()) {
-    violations.push_back(about(conflict->from, fmt::format("cannot be renamed to {}: the table has both. Remove the hint, and declare or drop the old one.", in_quotes(conflict->to.text()))));
+    violations.push_back(about(
+        conflict->from,
+        fmt::format(
+            "cannot be renamed to {}: the table has both. Remove the hint, and declare or drop the old one.",
+            in_quotes(conflict->to.text()))));
   }
   return violations;
 }
 
 Violations identity_is_fixed(const Drift& drift) {
   Violations violations;
-  for (const IdentityChange* change : drift.each<IdentityChange>()) violations.push_back(generation_differs(*change, "identity"));
+  for (const IdentityChange* change : drift.each<IdentityChange>())
+    violations.push_back(generation_differs(*change, "identity"));
   const auto refuse = [&](const ColumnPath& path, const Column* observed) {
     if (observed == nullptr || !observed->identity.value) return;
-    violations.push_back(about(path, "is an identity column, whose type, nullability and default Delta does not change. Declare it as it is."));
+    violations.push_back(about(path,
+                               "is an identity column, whose type, nullability and default Delta does not "
+                               "change. Declare it as it is."));
   };
   for (const AlterColumnType* alter : drift.each<AlterColumnType>()) refuse(alter->path, alter->column);
   for (const SetColumnNullability* set : drift.each<SetColumnNullability>()) refuse(set->path, set->column);
@@ -124,10 +160,13 @@ Violations identity_is_fixed(const Drift& drift) {
 
 Violations generation_is_fixed(const Drift& drift) {
   Violations violations;
-  for (const ExpressionChange* change : drift.each<ExpressionChange>()) violations.push_back(generation_differs(*change, "generated"));
+  for (const ExpressionChange* change : drift.each<ExpressionChange>())
+    violations.push_back(generation_differs(*change, "generated"));
   const auto refuse = [&](const ColumnPath& path, const Column* observed) {
     if (observed == nullptr || !observed->generated.value) return;
-    violations.push_back(about(path, "is generated, so its expression decides its type and its values. Declare its type as it is, and no default."));
+    violations.push_back(about(path,
+                               "is generated, so its expression decides its type and its values. Declare its "
+                               "type as it is, and no default."));
   };
   for (const AlterColumnType* alter : drift.each<AlterColumnType>()) refuse(alter->path, alter->column);
   for (const SetColumnDefault* set : drift.each<SetColumnDefault>()) refuse({set->column}, set->observed);
@@ -137,20 +176,30 @@ Violations generation_is_fixed(const Drift& drift) {
 // Seen on Delta 4.4: under column mapping these statements succeed, give every nested field a new
 // physical name, and so turn all its values into nulls.
 Violations nested_char_must_be_left_alone(const Drift& drift) {
-  if (!has_column_mapping(drift.observed.properties) && !has_column_mapping(drift.desired.properties)) return {};
+  if (!has_column_mapping(drift.observed.properties) && !has_column_mapping(drift.desired.properties))
+    return {};
   Violations violations;
   const NameIndex declared(drift.desired.columns);
   const auto refuse = [&](const Existing& existing, std::string_view doing) {
     if (existing.path.size() > 1) return;
-    if (!mixes_struct_and_char(existing.field->type) && !mixes_struct_and_char(declared.find(existing.path.front())->type)) return;
-    violations.push_back(about(existing.path, fmt::format("holds a struct with a CHAR or VARCHAR inside, and open-source Delta loses all its values on {}. Leave the column itself as it is, or try the change on a copy and make it by hand.", doing)));
+    if (!mixes_struct_and_char(existing.field->type) &&
+        !mixes_struct_and_char(declared.find(existing.path.front())->type))
+      return;
+    violations.push_back(
+        about(existing.path,
+              fmt::format(
+                  "holds a struct with a CHAR or VARCHAR inside, and open-source Delta loses all its values "
+                  "on {}. Leave the column itself as it is, or try the change on a copy and make it by hand.",
+                  doing)));
   };
   for (const RenameColumn* rename : drift.each<RenameColumn>()) refuse(*rename, "a rename");
   for (const SetColumnComment* set : drift.each<SetColumnComment>()) refuse(*set, "a change of comment");
-  for (const SetColumnNullability* set : drift.each<SetColumnNullability>()) refuse(*set, "a change of nullability");
+  for (const SetColumnNullability* set : drift.each<SetColumnNullability>())
+    refuse(*set, "a change of nullability");
   for (const DropColumnDefault* drop : drift.each<DropColumnDefault>()) refuse(*drop, "a change of default");
   for (const SetColumnDefault* set : drift.each<SetColumnDefault>()) {
-    if (set->observed != nullptr) refuse({{set->column}, {}, set->observed, set->observed}, "a change of default");
+    if (set->observed != nullptr)
+      refuse({{set->column}, {}, set->observed, set->observed}, "a change of default");
   }
   return violations;
 }
@@ -163,7 +212,10 @@ Violations name_must_survive_substitution(const Drift& drift) {
     ColumnPath hit;
     for (const Identifier& part : path) hit.push_back(after_substitution(part.text()));
     if (hit == path || (drift.observed.field(hit) == nullptr && drift.desired.field(hit) == nullptr)) return;
-    violations.push_back(about(path, fmt::format("holds '${{', which Spark may substitute, and the statement would then hit {}. Make this change by hand, with spark.sql.variable.substitute off.", in_quotes(dotted(hit)))));
+    violations.push_back(
+        about(path, fmt::format("holds '${{', which Spark may substitute, and the statement would then hit "
+                                "{}. Make this change by hand, with spark.sql.variable.substitute off.",
+                                in_quotes(dotted(hit)))));
   };
   for (const RenameColumn* rename : drift.each<RenameColumn>()) refuse(rename->from());
   for (const AlterColumnType* alter : drift.each<AlterColumnType>()) refuse(alter->path);

@@ -47,14 +47,19 @@ std::multimap<std::string, Use> find_uses(const Drift& drift) {
   for (const DropCheck* drop : drift.each<DropCheck>()) dropped_checks.insert(drop->name);
   for (const auto& [name, expression] : table.checks) {
     if (dropped_checks.contains(name)) continue;
-    for (ColumnPath& path : mentioned_columns(expression)) add({std::move(path), "the check " + in_quotes(name), "Remove or rewrite that check under checks, in this change or before it."});
+    for (ColumnPath& path : mentioned_columns(expression))
+      add({std::move(path), "the check " + in_quotes(name),
+           "Remove or rewrite that check under checks, in this change or before it."});
   }
 
   // A new check is added last, so one that names what is gone by then would fail after the damage.
   for (const AddCheck* check : drift.each<AddCheck>()) {
     for (ColumnPath& path : mentioned_columns(check->expression)) {
       if (drift.desired.field(path) != nullptr) continue;
-      add({std::move(path), "the declared check " + in_quotes(check->name), "Remove or rewrite that check.", {Disturbance::Retype}});
+      add({std::move(path),
+           "the declared check " + in_quotes(check->name),
+           "Remove or rewrite that check.",
+           {Disturbance::Retype}});
     }
   }
 
@@ -63,7 +68,8 @@ std::multimap<std::string, Use> find_uses(const Drift& drift) {
   for (const Column& column : table.columns) {
     if (column.generated.value) {
       for (ColumnPath& path : mentioned_columns(*column.generated.value)) {
-        Use use{std::move(path), "the generated column " + in_quotes(column.name.text()), "Drop that column first."};
+        Use use{std::move(path), "the generated column " + in_quotes(column.name.text()),
+                "Drop that column first."};
         // If the plan drops it, it goes before the other drops, but after renames and type changes.
         if (dropped.contains(&column)) use.survives = {Disturbance::Drop};
         add(std::move(use));
@@ -71,14 +77,23 @@ std::multimap<std::string, Use> find_uses(const Drift& drift) {
     }
     if (!column.mask) continue;
     for (const Identifier& name : extended(column.mask->columns, column.name)) {
-      add({{name}, fmt::format("the mask {} on {}", in_quotes(column.mask->function), in_quotes(column.name.text())), "Have the mask's owner remove or change it first."});
+      add({{name},
+           fmt::format("the mask {} on {}", in_quotes(column.mask->function), in_quotes(column.name.text())),
+           "Have the mask's owner remove or change it first."});
     }
   }
   if (table.row_filter) {
-    for (const Identifier& name : table.row_filter->columns) add({{name}, "the row filter " + in_quotes(table.row_filter->function), "Have the filter's owner remove or change it first."});
+    for (const Identifier& name : table.row_filter->columns)
+      add({{name},
+           "the row filter " + in_quotes(table.row_filter->function),
+           "Have the filter's owner remove or change it first."});
   }
   if (drift.desired.clustering.automatic) {
-    for (const ColumnPath& key : table.clustering.keys) add({key, "automatic clustering", "Apply a clustered_by without it first.", {Disturbance::Rename, Disturbance::Retype}});
+    for (const ColumnPath& key : table.clustering.keys)
+      add({key,
+           "automatic clustering",
+           "Apply a clustered_by without it first.",
+           {Disturbance::Rename, Disturbance::Retype}});
   }
   return uses;
 }
@@ -95,7 +110,9 @@ Violations used_column_must_stay(const Drift& drift) {
       const Use& use = entry->second;
       if (contains(use.survives, disturbance) || !overlap(use.path, existing.observed_path)) continue;
       const std::string subject = dotted(existing.observed_path);
-      violations.push_back({subject, fmt::format("{} cannot be {}: {} uses it. {}", in_quotes(subject), name_in(kDisturbanceWords, disturbance), use.user, use.way_out)});
+      violations.push_back(
+          {subject, fmt::format("{} cannot be {}: {} uses it. {}", in_quotes(subject),
+                                name_in(kDisturbanceWords, disturbance), use.user, use.way_out)});
       return;
     }
   };

@@ -14,8 +14,10 @@ void diff_features(Drift& drift) {
   for (const Feature& feature : needed_features(drift.desired)) {
     if (has_feature(drift.observed.properties, feature.name)) continue;
     const auto has_default = [](const Column& column) { return column.default_value.value.has_value(); };
-    const bool in_use = feature.name == kColumnDefaults.name && std::ranges::any_of(drift.observed.columns, has_default);
-    const bool declared = drift.desired.scope == Scope::Full && drift.desired.properties.has(feature.property());
+    const bool in_use =
+        feature.name == kColumnDefaults.name && std::ranges::any_of(drift.observed.columns, has_default);
+    const bool declared =
+        drift.desired.scope == Scope::Full && drift.desired.properties.has(feature.property());
     if (!in_use && !declared) drift.actions.emplace_back(EnableTableFeature{feature});
   }
 }
@@ -23,12 +25,15 @@ void diff_features(Drift& drift) {
 void diff_layout(Drift& drift, const ColumnRenames& renames) {
   const Clustering& wanted = drift.desired.clustering;
   std::vector<ColumnPath> keys;
+  keys.reserve(drift.observed.clustering.keys.size());
   for (const ColumnPath& key : drift.observed.clustering.keys) keys.push_back(renames.follow(key));
   const bool same_keys = wanted.automatic || std::ranges::is_permutation(keys, wanted.keys);
-  if (wanted.automatic != drift.observed.clustering.automatic || !same_keys) drift.actions.emplace_back(AlterClustering{&wanted});
+  if (wanted.automatic != drift.observed.clustering.automatic || !same_keys)
+    drift.actions.emplace_back(AlterClustering{&wanted});
 
   const Identifiers partitions = renames.follow_each(drift.observed.partitioned_by);
-  if (partitions != drift.desired.partitioned_by) drift.findings.emplace_back(PartitioningChange{partitions, drift.desired.partitioned_by});
+  if (partitions != drift.desired.partitioned_by)
+    drift.findings.emplace_back(PartitioningChange{partitions, drift.desired.partitioned_by});
 }
 
 void diff_checks(Drift& drift) {
@@ -67,7 +72,9 @@ void diff_table_tags(Drift& drift) {
   for (std::string& key : changes.unset) drift.actions.emplace_back(UnsetTableTag{std::move(key)});
 }
 
-std::string_view without_last_slashes(std::string_view location) { return location.substr(0, location.find_last_not_of('/') + 1); }
+std::string_view without_last_slashes(std::string_view location) {
+  return location.substr(0, location.find_last_not_of('/') + 1);
+}
 
 void diff_location(Drift& drift) {
   const std::string& wanted = drift.desired.location;
@@ -114,7 +121,8 @@ Actions creation(const DesiredTable& desired) {
   Actions actions{CreateTable{&desired}};
   for (const auto& [key, value] : desired.tags) actions.emplace_back(SetTableTag{{key, value}});
   for (const Column& column : desired.columns) {
-    for (const auto& [key, value] : column.tags) actions.emplace_back(SetColumnTag{{key, value}, column.name});
+    for (const auto& [key, value] : column.tags)
+      actions.emplace_back(SetColumnTag{{key, value}, column.name});
   }
   for (const auto& [name, expression] : desired.checks) actions.emplace_back(AddCheck{name, expression});
   for (const ForeignKey& key : desired.foreign_keys) actions.emplace_back(SetForeignKey{key});

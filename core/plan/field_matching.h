@@ -22,7 +22,8 @@ struct Matching {
 
   /// `former_name` gives a declared item's hint, or null.
   template <typename FormerName>
-  Matching(const std::vector<Item>& desired, const std::vector<Item>& observed, const FormerName& former_name) {
+  Matching(const std::vector<Item>& desired, const std::vector<Item>& observed,
+           const FormerName& former_name) {
     const NameIndex index(observed);
     std::vector<bool> claimed(observed.size());
     pairs.reserve(desired.size());
@@ -46,15 +47,19 @@ struct Matching {
   std::vector<const Item*> undeclared;
 };
 
-inline Matching<Column> match_columns(const std::vector<Column>& desired, const std::vector<Column>& observed) {
-  return {desired, observed, [](const Column& column) { return column.renamed_from ? &*column.renamed_from : nullptr; }};
+inline Matching<Column> match_columns(const std::vector<Column>& desired,
+                                      const std::vector<Column>& observed) {
+  return {desired, observed,
+          [](const Column& column) { return column.renamed_from ? &*column.renamed_from : nullptr; }};
 }
 
 /// The fields of what lies at `path`, in the declared `column`.
-inline Matching<Field> match_fields(const Column& column, const ColumnPath& path, const DataType& desired, const DataType& observed) {
+inline Matching<Field> match_fields(const Column& column, const ColumnPath& path, const DataType& desired,
+                                    const DataType& observed) {
   const auto former_name = [&](const Field& field) -> const Identifier* {
     for (const FieldRename& rename : column.renamed_fields) {
-      const bool is_here = rename.path.size() == path.size() && std::equal(path.begin() + 1, path.end(), rename.path.begin());
+      const bool is_here =
+          rename.path.size() == path.size() && std::equal(path.begin() + 1, path.end(), rename.path.begin());
       if (is_here && rename.path.back() == field.name) return &rename.from;
     }
     return nullptr;

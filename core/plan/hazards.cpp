@@ -19,19 +19,28 @@ Hazards both(Hazards first, const Hazards& second) {
 
 Hazards stops_streams(const ColumnPath& path, std::string_view doing, std::string_view reader_option) {
   return {{HazardCode::BreaksReaders, dotted(path),
-           fmt::format("{} {} stops streams that read this table, and change-feed reads across it fail. Tell their owners: a stream needs schemaTrackingLocation and {} to go on.", doing, in_quotes(dotted(path)), reader_option)}};
+           fmt::format("{} {} stops streams that read this table, and change-feed reads across it fail. Tell "
+                       "their owners: a stream needs schemaTrackingLocation and {} to go on.",
+                       doing, in_quotes(dotted(path)), reader_option)}};
 }
 
 Hazards removes_tag(const std::string& subject, const std::string& key, const std::string& owner) {
-  return {{HazardCode::TagRemoved, subject,
-           fmt::format("Access policies may hang on the tag {} of {}, so removing it can unmask data or lock people out. Ask whoever governs it; to keep it, declare it or list it in ignore_tags.", in_quotes(key), owner)}};
+  return {
+      {HazardCode::TagRemoved, subject,
+       fmt::format("Access policies may hang on the tag {} of {}, so removing it can unmask data or lock "
+                   "people out. Ask whoever governs it; to keep it, declare it or list it in ignore_tags.",
+                   in_quotes(key), owner)}};
 }
 
 Hazards drops_constraint(const std::string& subject, bool comes_back, std::string_view who_is_affected) {
   if (comes_back) {
-    return {{HazardCode::KeyGap, subject, fmt::format("The table lacks {} between its drop and its replacement, and stays without it if a statement in between fails: {}. After a failure, apply again.", subject, who_is_affected)}};
+    return {{HazardCode::KeyGap, subject,
+             fmt::format("The table lacks {} between its drop and its replacement, and stays without it if a "
+                         "statement in between fails: {}. After a failure, apply again.",
+                         subject, who_is_affected)}};
   }
-  return {{HazardCode::KeyDropped, subject, fmt::format("The table loses {}: {}. Declare it to keep it.", subject, who_is_affected)}};
+  return {{HazardCode::KeyDropped, subject,
+           fmt::format("The table loses {}: {}. Declare it to keep it.", subject, who_is_affected)}};
 }
 
 Hazards shortens_retention(const std::string& key, const std::string* was, const std::string* value) {
@@ -41,23 +50,29 @@ Hazards shortens_retention(const std::string& key, const std::string* was, const
   const std::string_view to = value == nullptr ? usual : *value;
   if (interval_seconds(to) >= interval_seconds(from)) return {};
   return {{HazardCode::ShorterRetention, key,
-           fmt::format("{} falls from {} to {}. The next clean-up deletes older history for good, so time travel, restores and lagging streams cannot reach it. Check that nobody needs it.", key, in_quotes(from), in_quotes(to))}};
+           fmt::format("{} falls from {} to {}. The next clean-up deletes older history for good, so time "
+                       "travel, restores and lagging streams cannot reach it. Check that nobody needs it.",
+                       key, in_quotes(from), in_quotes(to))}};
 }
 
 }  // namespace
 
-HazardFinder::HazardFinder(const Drift& drift) : drift_(drift), adds_primary_key_(drift.has<SetPrimaryKey>()) {
+HazardFinder::HazardFinder(const Drift& drift)
+    : drift_(drift), adds_primary_key_(drift.has<SetPrimaryKey>()) {
   for (const DropColumn* drop : drift.each<DropColumn>()) {
     if (drop->path.size() == 1) dropped_columns_.insert(drop->path.front().key());
   }
   for (const AddCheck* add : drift.each<AddCheck>()) added_checks_.insert(add->name);
-  for (const SetForeignKey* set : drift.each<SetForeignKey>()) parents_of_new_keys_.insert(set->key.parent.full());
+  for (const SetForeignKey* set : drift.each<SetForeignKey>())
+    parents_of_new_keys_.insert(set->key.parent.full());
 }
 
 Hazards HazardFinder::of_feature(std::string_view feature, const std::string& subject, bool in_use) const {
   if (feature.empty() || in_use || has_feature(drift_.observed.properties, feature)) return {};
   return {{HazardCode::ProtocolUpgrade, subject,
-           fmt::format("The table feature {} upgrades the table's protocol for good, and clients that lack it are locked out. Check the versions of everything that reads or writes this table.", in_quotes(feature))}};
+           fmt::format("The table feature {} upgrades the table's protocol for good, and clients that lack "
+                       "it are locked out. Check the versions of everything that reads or writes this table.",
+                       in_quotes(feature))}};
 }
 
 Hazards HazardFinder::of_property(const std::string& key, const std::string* value) const {
@@ -67,10 +82,14 @@ Hazards HazardFinder::of_property(const std::string& key, const std::string* val
   const std::string_view feature = feature_enabled_by(key, now);
   const bool was_on = was != nullptr && !feature_enabled_by(key, *was).empty();
   if (key == kChangeDataFeed && was_on && feature.empty()) {
-    return {{HazardCode::BreaksReaders, key, "Turning the change data feed off stops everything that reads it, and leaves a gap that turning it on again does not fill. Move its readers first."}};
+    return {{HazardCode::BreaksReaders, key,
+             "Turning the change data feed off stops everything that reads it, and leaves a gap that turning "
+             "it on again does not fill. Move its readers first."}};
   }
   if (is_protocol_property(key) && feature.empty()) {
-    return {{HazardCode::ProtocolUpgrade, key, "A higher protocol version is permanent, and locks out older clients. Check the versions of everything that reads or writes this table."}};
+    return {{HazardCode::ProtocolUpgrade, key,
+             "A higher protocol version is permanent, and locks out older clients. Check the versions of "
+             "everything that reads or writes this table."}};
   }
   return both(of_feature(feature, key, was_on), shortens_retention(key, was, value));
 }
@@ -82,45 +101,78 @@ Hazards HazardFinder::of(const Action& action) const {
       Overloaded{
           [](const CreateTable&) { return Hazards{}; },
           [](const RenameTable& rename) {
-            return Hazards{{HazardCode::BreaksReaders, rename.from.full(), fmt::format("Queries, views and streams that name {} fail once it is renamed. Move them to {} at the same time.", rename.from.full(), rename.to.full())}};
+            return Hazards{{HazardCode::BreaksReaders, rename.from.full(),
+                            fmt::format("Queries, views and streams that name {} fail once it is renamed. "
+                                        "Move them to {} at the same time.",
+                                        rename.from.full(), rename.to.full())}};
           },
-          [&](const EnableTableFeature& enable) { return of_feature(enable.feature.name, std::string(enable.feature.name), false); },
+          [&](const EnableTableFeature& enable) {
+            return of_feature(enable.feature.name, std::string(enable.feature.name), false);
+          },
           [&](const SetProperty& set) { return of_property(set.key, &set.value); },
           [&](const UnsetProperty& unset) { return of_property(unset.key, nullptr); },
           [](const SetTableTag&) { return Hazards{}; },
           [](const UnsetTableTag& unset) { return removes_tag(unset.key, unset.key, "the table"); },
-          [&](const DropCheck& drop) { return drops_constraint("check " + drop.name, added_checks_.contains(drop.name), "writers can add rows that break it"); },
-          [&](const DropForeignKey& drop) {
-            return drops_constraint("foreign key " + drop.key->name.text(), parents_of_new_keys_.contains(drop.key->parent.full()), kKeyUsers);
+          [&](const DropCheck& drop) {
+            return drops_constraint("check " + drop.name, added_checks_.contains(drop.name),
+                                    "writers can add rows that break it");
           },
-          [&](const DropPrimaryKey& drop) { return drops_constraint("primary key " + drop.key->name.text(), adds_primary_key_, kKeyUsers); },
-          [](const RenameColumn& rename) { return stops_streams(rename.from(), "Renaming", "allowSourceColumnRename"); },
+          [&](const DropForeignKey& drop) {
+            return drops_constraint("foreign key " + drop.key->name.text(),
+                                    parents_of_new_keys_.contains(drop.key->parent.full()), kKeyUsers);
+          },
+          [&](const DropPrimaryKey& drop) {
+            return drops_constraint("primary key " + drop.key->name.text(), adds_primary_key_, kKeyUsers);
+          },
+          [](const RenameColumn& rename) {
+            return stops_streams(rename.from(), "Renaming", "allowSourceColumnRename");
+          },
           [](const AddColumn&) { return Hazards{}; },
           [](const DropColumnDefault&) { return Hazards{}; },
-          [](const AlterColumnType& alter) { return stops_streams(alter.path, "Changing the type of", "allowSourceColumnTypeChange"); },
+          [](const AlterColumnType& alter) {
+            return stops_streams(alter.path, "Changing the type of", "allowSourceColumnTypeChange");
+          },
           [&](const AlterClustering& alter) {
-            if (alter.to->empty()) return Hazards{{HazardCode::Reclustering, "clustering", "New data is no longer clustered, so queries that filter on the old keys slow down over time. Declare clustered_by to keep it."}};
-            const Hazard reclusters{HazardCode::Reclustering, "clustering", "Old data keeps its layout until OPTIMIZE FULL rewrites it, which costs as much as writing the table. Until then, queries gain little; plan that run."};
+            if (alter.to->empty())
+              return Hazards{{HazardCode::Reclustering, "clustering",
+                              "New data is no longer clustered, so queries that filter on the old keys slow "
+                              "down over time. Declare clustered_by to keep it."}};
+            const Hazard reclusters{
+                HazardCode::Reclustering, "clustering",
+                "Old data keeps its layout until OPTIMIZE FULL rewrites it, which costs as much as writing "
+                "the table. Until then, queries gain little; plan that run."};
             return both({reclusters}, of_feature("clustering", "clustering", !observed.clustering.empty()));
           },
           [](const SetColumnTag&) { return Hazards{}; },
           [&](const UnsetColumnTag& unset) {
             if (dropped_columns_.contains(unset.column.key())) return Hazards{};
-            return removes_tag("column " + unset.column.text() + "." + unset.key, unset.key, "column " + in_quotes(unset.column.text()));
+            return removes_tag("column " + unset.column.text() + "." + unset.key, unset.key,
+                               "column " + in_quotes(unset.column.text()));
           },
           [](const DropColumn& drop) {
-            const Hazard loss{HazardCode::DataLoss, dotted(drop.path), fmt::format("Every value of {} is lost to everyone who uses this table, and adding it again brings none back. Copy out what is still needed first.", in_quotes(dotted(drop.path)))};
+            const Hazard loss{
+                HazardCode::DataLoss, dotted(drop.path),
+                fmt::format("Every value of {} is lost to everyone who uses this table, and adding it again "
+                            "brings none back. Copy out what is still needed first.",
+                            in_quotes(dotted(drop.path)))};
             return both({loss}, stops_streams(drop.path, "Dropping", "allowSourceColumnDrop"));
           },
           [](const SetColumnComment&) { return Hazards{}; },
           [](const SetTableComment&) { return Hazards{}; },
           [](const SetColumnNullability& set) {
             if (!set.nullable) return Hazards{};
-            return Hazards{{HazardCode::BreaksReaders, dotted(set.path), fmt::format("Streams that read {} as NOT NULL stop when it becomes nullable. Tell their owners to restart them and to expect nulls.", in_quotes(dotted(set.path)))}};
+            return Hazards{{HazardCode::BreaksReaders, dotted(set.path),
+                            fmt::format("Streams that read {} as NOT NULL stop when it becomes nullable. "
+                                        "Tell their owners to restart them and to expect nulls.",
+                                        in_quotes(dotted(set.path)))}};
           },
           [](const SetColumnDefault&) { return Hazards{}; },
           [&](const AddCheck& add) {
-            const Hazard scan{HazardCode::FullScan, "check " + add.name, fmt::format("Adding the check {} reads every row, and fails if one breaks it; so do writers' later rows. Try the expression in a query first, and apply at a quiet time.", in_quotes(add.name))};
+            const Hazard scan{
+                HazardCode::FullScan, "check " + add.name,
+                fmt::format("Adding the check {} reads every row, and fails if one breaks it; so do writers' "
+                            "later rows. Try the expression in a query first, and apply at a quiet time.",
+                            in_quotes(add.name))};
             const bool first = observed.checks.empty() && add.name == *added_checks_.begin();
             return both({scan}, of_feature("checkConstraints", scan.subject, !first));
           },

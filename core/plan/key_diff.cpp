@@ -20,7 +20,8 @@ void diff_primary_key(Drift& drift, const ColumnRenames& renames) {
       if (!rely_differs(*desired, *observed)) return;
       if (desired->name.empty()) desired->name = observed->name;
     }
-    if (!desired->rely && same_set(desired->columns, renames.follow_each(observed->columns))) desired->rely = observed->rely;
+    if (!desired->rely && same_set(desired->columns, renames.follow_each(observed->columns)))
+      desired->rely = observed->rely;
   }
   if (observed) drift.actions.emplace_back(DropPrimaryKey{&*observed});
   if (desired) drift.actions.emplace_back(SetPrimaryKey{std::move(*desired)});
@@ -28,12 +29,15 @@ void diff_primary_key(Drift& drift, const ColumnRenames& renames) {
 
 void diff_foreign_keys(Drift& drift, const ColumnRenames& column_renames, const TableRenames& table_renames) {
   std::vector<const ForeignKey*> unclaimed;
+  unclaimed.reserve(drift.observed.foreign_keys.size());
   for (const ForeignKey& key : drift.observed.foreign_keys) unclaimed.push_back(&key);
-  std::ranges::sort(unclaimed, {}, [](const ForeignKey* key) { return std::tie(key->name.key(), key->name.text()); });
+  std::ranges::sort(unclaimed, {},
+                    [](const ForeignKey* key) { return std::tie(key->name.key(), key->name.text()); });
 
   std::vector<ForeignKey> missing;
   for (const ForeignKey& desired : drift.desired.foreign_keys) {
-    const auto same = std::ranges::find_if(unclaimed, [&](const ForeignKey* key) { return is_same_key(*key, desired, table_renames); });
+    const auto same = std::ranges::find_if(
+        unclaimed, [&](const ForeignKey* key) { return is_same_key(*key, desired, table_renames); });
     if (same != unclaimed.end() && !rely_differs(desired, **same)) {
       unclaimed.erase(same);
       continue;
@@ -45,7 +49,8 @@ void diff_foreign_keys(Drift& drift, const ColumnRenames& column_renames, const 
   for (ForeignKey& desired : missing) {
     // A key that is only added again for a rename keeps the RELY that it had.
     for (const ForeignKey* old : unclaimed) {
-      const bool continues = parent_after(*old, table_renames) == desired.parent && same_set(column_renames.follow_each(old->columns), desired.columns);
+      const bool continues = parent_after(*old, table_renames) == desired.parent &&
+                             same_set(column_renames.follow_each(old->columns), desired.columns);
       if (continues && !desired.rely) desired.rely = old->rely;
     }
     drift.actions.emplace_back(SetForeignKey{std::move(desired)});
@@ -58,10 +63,12 @@ Identifier unused_name(const TableName& table, const ForeignKey& key, const Iden
   std::string stem;
   for (std::size_t at = 0, length = 0; at < whole.size() && length < kLongestStem; ++length) {
     const char32_t code = next_code_point(whole, at);
-    append_code_point(stem, code >= 0x80 || (code >= 'a' && code <= 'z') || (code >= '0' && code <= '9') ? code : '_');
+    append_code_point(
+        stem, code >= 0x80 || (code >= 'a' && code <= 'z') || (code >= '0' && code <= '9') ? code : '_');
   }
   Identifier name(stem + "_fk");
-  for (int attempt = 2; contains(taken, name); ++attempt) name = Identifier(stem + "_fk" + std::to_string(attempt));
+  for (int attempt = 2; contains(taken, name); ++attempt)
+    name = Identifier(stem + "_fk" + std::to_string(attempt));
   return name;
 }
 
@@ -83,11 +90,14 @@ void diff_keys(Drift& drift, const ColumnRenames& column_renames, const TableRen
 
 Identifier platform_name(const TableName& table) { return Identifier(table.table + "_pk"); }
 
-Identifier platform_name(const TableName& table, const ForeignKey& key) { return Identifier(table.table + "_" + key.parent.table + "_fk"); }
+Identifier platform_name(const TableName& table, const ForeignKey& key) {
+  return Identifier(table.table + "_" + key.parent.table + "_fk");
+}
 
 Identifiers kept_key_names(const ObservedTable& observed, const Actions& actions) {
   Identifiers names;
-  if (observed.primary_key && all_of_type<DropPrimaryKey>(actions).empty()) names.push_back(observed.primary_key->name);
+  if (observed.primary_key && all_of_type<DropPrimaryKey>(actions).empty())
+    names.push_back(observed.primary_key->name);
   const auto drops = all_of_type<DropForeignKey>(actions);
   for (const ForeignKey& key : observed.foreign_keys) {
     if (std::ranges::find(drops, &key, &DropForeignKey::key) == drops.end()) names.push_back(key.name);
@@ -95,7 +105,8 @@ Identifiers kept_key_names(const ObservedTable& observed, const Actions& actions
   return names;
 }
 
-void name_clashing_keys(Actions& actions, const DesiredTable& desired, const ObservedTable* observed, bool batch) {
+void name_clashing_keys(Actions& actions, const DesiredTable& desired, const ObservedTable* observed,
+                        bool batch) {
   if (desired.foreign_keys.empty() || actions.empty()) return;
   Identifiers taken = observed == nullptr ? Identifiers() : kept_key_names(*observed, actions);
   for (const SetForeignKey* set : all_of_type<SetForeignKey>(actions)) taken.push_back(set->key.name);
@@ -104,8 +115,11 @@ void name_clashing_keys(Actions& actions, const DesiredTable& desired, const Obs
   for (Action& action : actions) {
     auto* set = std::get_if<SetForeignKey>(&action);
     if (set == nullptr || !set->key.name.empty()) continue;
-    const auto would_share = [&](const ForeignKey& key) { return key.name.empty() && key.parent.table == set->key.parent.table; };
-    const bool clashes = std::ranges::count_if(desired.foreign_keys, would_share) > 1 || (batch && contains(taken, platform_name(desired.name, set->key)));
+    const auto would_share = [&](const ForeignKey& key) {
+      return key.name.empty() && key.parent.table == set->key.parent.table;
+    };
+    const bool clashes = std::ranges::count_if(desired.foreign_keys, would_share) > 1 ||
+                         (batch && contains(taken, platform_name(desired.name, set->key)));
     if (!clashes) continue;
     set->key.name = unused_name(desired.name, set->key, taken);
     taken.push_back(set->key.name);

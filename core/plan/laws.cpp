@@ -40,7 +40,8 @@ Aspect aspect_of(const Action& action) {
   return std::visit(
       Overloaded{
           case_of<CreateTable, RenameTable>(kExistence),
-          case_of<EnableTableFeature, RenameColumn, AddColumn, DropColumn, AlterColumnType, SetColumnNullability, SetColumnDefault, DropColumnDefault>(kColumnStructure),
+          case_of<EnableTableFeature, RenameColumn, AddColumn, DropColumn, AlterColumnType,
+                  SetColumnNullability, SetColumnDefault, DropColumnDefault>(kColumnStructure),
           case_of<SetProperty, UnsetProperty>(kProperties),
           case_of<SetTableTag, UnsetTableTag>(kTableTags),
           case_of<SetColumnTag, UnsetColumnTag>(kColumnTags),
@@ -72,14 +73,20 @@ Aspect aspect_of(const Finding& finding) {
 Violations spelling_must_match(const Drift& drift) {
   Violations violations;
   for (const Misspelling* names : drift.each<Misspelling>()) {
-    violations.push_back({names->declared.text(), fmt::format("The catalog spells {} as {}. Use the catalog's spelling: letter case alone cannot be changed.", in_quotes(names->declared.text()), in_quotes(names->observed.text()))});
+    violations.push_back(
+        {names->declared.text(),
+         fmt::format(
+             "The catalog spells {} as {}. Use the catalog's spelling: letter case alone cannot be changed.",
+             in_quotes(names->declared.text()), in_quotes(names->observed.text()))});
   }
   return violations;
 }
 
 Violations streaming_takes_only_annotations(const Drift& drift) {
   if (!drift.observed.is_streaming() || !drift.desired.manages_keys()) return {};
-  return {{"", "This is a streaming table, whose pipeline owns its columns, keys and properties. Declare it with scope annotations or tags."}};
+  return {{"",
+           "This is a streaming table, whose pipeline owns its columns, keys and properties. Declare it with "
+           "scope annotations or tags."}};
 }
 
 Violations unmanaged_aspects_must_mirror(const Drift& drift) {
@@ -89,7 +96,11 @@ Violations unmanaged_aspects_must_mirror(const Drift& drift) {
     if (aspect.least_scope <= drift.desired.scope) return;
     auto violation = std::ranges::find(violations, aspect.label, &Violation::subject);
     if (violation == violations.end()) {
-      violations.push_back({std::string(aspect.label), fmt::format("The declaration differs from the catalog in its {}, which scope {} does not manage. Make it mirror the table, or use scope {}.", aspect.label, name_in(kScopeNames, drift.desired.scope), name_in(kScopeNames, aspect.least_scope))});
+      violations.push_back({std::string(aspect.label),
+                            fmt::format("The declaration differs from the catalog in its {}, which scope {} "
+                                        "does not manage. Make it mirror the table, or use scope {}.",
+                                        aspect.label, name_in(kScopeNames, drift.desired.scope),
+                                        name_in(kScopeNames, aspect.least_scope))});
       violation = violations.end() - 1;
     }
     for (const Change& change : describe(difference)) violation->details.push_back(change.line());

@@ -18,7 +18,8 @@ class Projector {
   explicit Projector(ObservedTable table) : table_(std::move(table)) { index_columns(); }
 
   ObservedTable finish() {
-    std::erase_if(table_.columns, [&](const Column& column) { return !positions_.contains(column.name.key()); });
+    std::erase_if(table_.columns,
+                  [&](const Column& column) { return !positions_.contains(column.name.key()); });
     return std::move(table_);
   }
 
@@ -43,7 +44,9 @@ class Projector {
     }
   }
 
-  void operator()(const EnableTableFeature& enable) { table_.properties.set(enable.feature.property(), "supported"); }
+  void operator()(const EnableTableFeature& enable) {
+    table_.properties.set(enable.feature.property(), "supported");
+  }
   void operator()(const SetProperty& set) { table_.properties.set(set.key, set.value); }
   void operator()(const UnsetProperty& unset) { table_.properties.erase(unset.key); }
   void operator()(const SetTableTag& set) { table_.tags.set(set.key, set.value); }
@@ -51,7 +54,8 @@ class Projector {
   void operator()(const DropCheck& drop) { table_.checks.erase(drop.name); }
   void operator()(const DropPrimaryKey& /*drop*/) { table_.primary_key.reset(); }
   void operator()(const DropForeignKey& drop) {
-    std::erase_if(table_.foreign_keys, [&](const ForeignKey& key) { return key.name.text() == drop.key->name.text(); });
+    std::erase_if(table_.foreign_keys,
+                  [&](const ForeignKey& key) { return key.name.text() == drop.key->name.text(); });
   }
 
   void operator()(const RenameColumn& rename) {
@@ -59,7 +63,8 @@ class Projector {
     const Identifier& to = rename.path.back();
     field(from).name = to;
     for (ColumnPath& key : table_.clustering.keys) {
-      if (key.size() >= from.size() && std::equal(from.begin(), from.end(), key.begin())) key[from.size() - 1] = to;
+      if (key.size() >= from.size() && std::equal(from.begin(), from.end(), key.begin()))
+        key[from.size() - 1] = to;
     }
     if (from.size() > 1) return;
     positions_[to.key()] = positions_.at(from.front().key());
@@ -118,9 +123,13 @@ class Projector {
 
  private:
   /// Unity Catalog keeps key names in lower case.
-  static Identifier stored_name(const Identifier& given, const Identifier& otherwise) { return given.empty() ? otherwise : Identifier(given.key()); }
+  static Identifier stored_name(const Identifier& given, const Identifier& otherwise) {
+    return given.empty() ? otherwise : Identifier(given.key());
+  }
 
-  [[noreturn]] static void fail_to_find(const Identifier& name) { throw std::logic_error("a statement names " + in_quotes(name.text()) + ", which is not there by then"); }
+  [[noreturn]] static void fail_to_find(const Identifier& name) {
+    throw std::logic_error("a statement names " + in_quotes(name.text()) + ", which is not there by then");
+  }
 
   static std::vector<Field>::iterator find_in(std::vector<Field>& fields, const Identifier& name) {
     const auto found = std::ranges::find(fields, name, &Field::name);
@@ -144,7 +153,9 @@ class Projector {
     return *found;
   }
 
-  std::vector<Field>& siblings_of(const ColumnPath& path) { return field(std::span(path).first(path.size() - 1)).type.fields; }
+  std::vector<Field>& siblings_of(const ColumnPath& path) {
+    return field(std::span(path).first(path.size() - 1)).type.fields;
+  }
 
   /// As Databricks does, silently, when a column is renamed or dropped.
   void drop_keys_on(const Identifier& name) {

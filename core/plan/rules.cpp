@@ -16,7 +16,9 @@ namespace {
 Violations partitioning_is_fixed(const Drift& drift) {
   Violations violations;
   for (const PartitioningChange* change : drift.each<PartitioningChange>()) {
-    violations.push_back({"", fmt::format("Partitioning cannot change from {} to {} in place. Declare what the table has, or rewrite it into a new table.", listed(change->from), listed(change->to))});
+    violations.push_back({"", fmt::format("Partitioning cannot change from {} to {} in place. Declare what "
+                                          "the table has, or rewrite it into a new table.",
+                                          listed(change->from), listed(change->to))});
   }
   return violations;
 }
@@ -29,13 +31,19 @@ Violations column_mapping_only_turns_on(const Drift& drift) {
   const bool unset = was != nullptr && contains(drift.desired.absent_properties, kColumnMapping);
   const bool allowed = to.empty() || to == from || (from == "none" && to == "name");
   if (!unset && allowed) return {};
-  return {{std::string(kColumnMapping), fmt::format("{} cannot go from {} to {}: only none to name is done in place. Declare it as {}.", kColumnMapping, in_quotes(from), unset ? "unset" : in_quotes(to), in_quotes(from))}};
+  return {{std::string(kColumnMapping),
+           fmt::format("{} cannot go from {} to {}: only none to name is done in place. Declare it as {}.",
+                       kColumnMapping, in_quotes(from), unset ? "unset" : in_quotes(to), in_quotes(from))}};
 }
 
 Violations property_must_be_declared(const Drift& drift) {
   Violations violations;
   for (const UndeclaredProperty* property : drift.each<UndeclaredProperty>()) {
-    violations.push_back({property->key, fmt::format("The table has {} = {}, and the declaration does not mention it. Declare that value to keep it{}.", property->key, in_quotes(property->value), property->key == kColumnMapping ? "" : ", or null to remove it")});
+    violations.push_back(
+        {property->key, fmt::format("The table has {} = {}, and the declaration does not mention it. Declare "
+                                    "that value to keep it{}.",
+                                    property->key, in_quotes(property->value),
+                                    property->key == kColumnMapping ? "" : ", or null to remove it")});
   }
   return violations;
 }
@@ -51,13 +59,18 @@ Violations referenced_key_must_stay(const Drift& drift) {
     holders.push_back(fmt::format("{} of {}", in_quotes(inbound.name.text()), inbound.table.full()));
   }
   if (holders.empty()) return {};
-  return {{"", fmt::format("The primary key cannot be dropped or changed while foreign keys refer to it: {}. Remove those in one apply, change this key in the next, then add them back.", shortened(join(holders), 1000))}};
+  return {{"", fmt::format("The primary key cannot be dropped or changed while foreign keys refer to it: {}. "
+                           "Remove those in one apply, change this key in the next, then add them back.",
+                           shortened(join(holders), 1000))}};
 }
 
 Violations table_rename_must_be_clear(const Drift& drift) {
   Violations violations;
   for (const TableRenameConflict* conflict : drift.each<TableRenameConflict>()) {
-    violations.push_back({conflict->from.full(), fmt::format("{} cannot be renamed to {}: both tables exist. Remove renamed_from, or move one of them away yourself.", conflict->from.full(), drift.desired.name.full())});
+    violations.push_back(
+        {conflict->from.full(), fmt::format("{} cannot be renamed to {}: both tables exist. Remove "
+                                            "renamed_from, or move one of them away yourself.",
+                                            conflict->from.full(), drift.desired.name.full())});
   }
   return violations;
 }
@@ -65,7 +78,11 @@ Violations table_rename_must_be_clear(const Drift& drift) {
 Violations location_is_fixed(const Drift& drift) {
   Violations violations;
   for (const LocationChange* change : drift.each<LocationChange>()) {
-    violations.push_back({"location", fmt::format("The table is {}, and pointing it at {} would leave its data behind. Declare where it is, or leave location out.", change->from.empty() ? "managed" : "at " + in_quotes(change->from), in_quotes(change->to))});
+    violations.push_back(
+        {"location", fmt::format("The table is {}, and pointing it at {} would leave its data behind. "
+                                 "Declare where it is, or leave location out.",
+                                 change->from.empty() ? "managed" : "at " + in_quotes(change->from),
+                                 in_quotes(change->to))});
   }
   return violations;
 }
@@ -73,11 +90,16 @@ Violations location_is_fixed(const Drift& drift) {
 // The feed is turned on before columns are renamed or dropped.
 Violations change_feed_needs_its_names(const Drift& drift) {
   if (!drift.has<SetProperty>()) return {};
-  if (!is_enabled(drift.desired.properties, kChangeDataFeed) || is_enabled(drift.observed.properties, kChangeDataFeed)) return {};
+  if (!is_enabled(drift.desired.properties, kChangeDataFeed) ||
+      is_enabled(drift.observed.properties, kChangeDataFeed))
+    return {};
   Violations violations;
   for (const Column& column : drift.observed.columns) {
     if (!is_reserved_by_change_feed(column.name)) continue;
-    violations.push_back({column.name.text(), fmt::format("The change data feed cannot be turned on while the table has a column {}. Rename or drop it in one apply, and turn the feed on in the next.", in_quotes(column.name.text()))});
+    violations.push_back({column.name.text(),
+                          fmt::format("The change data feed cannot be turned on while the table has a column "
+                                      "{}. Rename or drop it in one apply, and turn the feed on in the next.",
+                                      in_quotes(column.name.text()))});
   }
   return violations;
 }
@@ -122,11 +144,13 @@ constexpr std::string_view kDataLossNotAccepted = "DataLossNotAccepted";
 
 void add_failures(std::vector<Failure>& failures, std::string_view rule, Violations violations) {
   for (Violation& violation : violations) {
-    failures.push_back({Phase::Planning, std::string(rule), std::move(violation.message), std::move(violation.subject), std::move(violation.details)});
+    failures.push_back({Phase::Planning, std::string(rule), std::move(violation.message),
+                        std::move(violation.subject), std::move(violation.details)});
   }
 }
 
-std::vector<Failure> judge(const Drift& drift, const std::vector<Hazard>& hazards, const PlanOptions& options) {
+std::vector<Failure> judge(const Drift& drift, const std::vector<Hazard>& hazards,
+                           const PlanOptions& options) {
   std::vector<Failure> failures;
   for (const Rule& law : kLaws) add_failures(failures, law.name, law.find(drift));
   if (!failures.empty() || drift.empty()) return failures;
@@ -140,7 +164,8 @@ std::vector<std::string_view> rule_names() {
   std::vector<std::string_view> names;
   for (const Rule& law : kLaws) names.push_back(law.name);
   for (const Rule& rule : kSafetyRules) names.push_back(rule.name);
-  names.insert(names.end(), {kHazardNotAccepted, kDataLossNotAccepted, kConstraintNameTaken, kPlanDoesNotConverge});
+  names.insert(names.end(),
+               {kHazardNotAccepted, kDataLossNotAccepted, kConstraintNameTaken, kPlanDoesNotConverge});
   return names;
 }
 

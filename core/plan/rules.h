@@ -14,7 +14,8 @@ inline constexpr std::string_view kConstraintNameTaken = "ConstraintNameTaken";
 inline constexpr std::string_view kPlanDoesNotConverge = "PlanDoesNotConverge";
 
 /// The laws' failures if there are any, else the safety rules'. One failure rejects the table.
-std::vector<Failure> judge(const Drift& drift, const std::vector<Hazard>& hazards, const PlanOptions& options);
+std::vector<Failure> judge(const Drift& drift, const std::vector<Hazard>& hazards,
+                           const PlanOptions& options);
 
 void add_failures(std::vector<Failure>& failures, std::string_view rule, Violations violations);
 

@@ -13,10 +13,18 @@ namespace {
 std::string name_sql(const Identifier& name) { return backticked(name.text()); }
 std::string names_sql(const Identifiers& names) { return "(" + join(names, ", ", name_sql) + ")"; }
 std::string path_sql(const ColumnPath& path) { return join(path, ".", name_sql); }
-std::string pair_sql(std::string_view key, std::string_view value) { return sql_literal(key) + "=" + sql_literal(value); }
-std::string comment_clause(const std::string& comment) { return comment.empty() ? "" : " COMMENT " + sql_literal(comment); }
-std::string type_clause(const Field& field) { return " " + spell(field.type, TypeStyle::Sql) + (field.nullable ? "" : " NOT NULL"); }
-std::string constraint_name(const Identifier& name) { return name.empty() ? "" : "CONSTRAINT " + name_sql(name) + " "; }
+std::string pair_sql(std::string_view key, std::string_view value) {
+  return sql_literal(key) + "=" + sql_literal(value);
+}
+std::string comment_clause(const std::string& comment) {
+  return comment.empty() ? "" : " COMMENT " + sql_literal(comment);
+}
+std::string type_clause(const Field& field) {
+  return " " + spell(field.type, TypeStyle::Sql) + (field.nullable ? "" : " NOT NULL");
+}
+std::string constraint_name(const Identifier& name) {
+  return name.empty() ? "" : "CONSTRAINT " + name_sql(name) + " ";
+}
 std::string_view rely_clause(std::optional<bool> rely) { return rely == true ? " RELY" : ""; }
 
 std::string column_definition(const Column& column) {
@@ -28,22 +36,25 @@ std::string column_definition(const Column& column) {
 }
 
 std::string added_column(const AddColumn& add) {
-  const std::string sql = path_sql(add.path) + type_clause(*add.field) + comment_clause(add.field->comment);
+  std::string sql = path_sql(add.path) + type_clause(*add.field) + comment_clause(add.field->comment);
   if (add.path.size() == 1) return sql;
   return sql + (add.after ? " AFTER " + name_sql(*add.after) : " FIRST");
 }
 
 std::string primary_key_clause(const PrimaryKey& key) {
-  return fmt::format("{}PRIMARY KEY {}{}", constraint_name(key.name), names_sql(key.columns), rely_clause(key.rely));
+  return fmt::format("{}PRIMARY KEY {}{}", constraint_name(key.name), names_sql(key.columns),
+                     rely_clause(key.rely));
 }
 
 std::string foreign_key_clause(const ForeignKey& key) {
-  return fmt::format("{}FOREIGN KEY {} REFERENCES {} {}{}", constraint_name(key.name), names_sql(key.columns), key.parent.sql(), names_sql(key.referenced), rely_clause(key.rely));
+  return fmt::format("{}FOREIGN KEY {} REFERENCES {} {}{}", constraint_name(key.name), names_sql(key.columns),
+                     key.parent.sql(), names_sql(key.referenced), rely_clause(key.rely));
 }
 
 std::string cluster_clause(const Clustering& clustering) {
   if (clustering.automatic) return "CLUSTER BY AUTO";
-  return clustering.empty() ? "CLUSTER BY NONE" : "CLUSTER BY (" + join(clustering.keys, ", ", path_sql) + ")";
+  return clustering.empty() ? "CLUSTER BY NONE"
+                            : "CLUSTER BY (" + join(clustering.keys, ", ", path_sql) + ")";
 }
 
 // Never IF NOT EXISTS: losing a race must fail.
@@ -53,7 +64,10 @@ std::string create_statement(const CreateTable& create) {
   if (table.primary_key) sql += ", " + primary_key_clause(*table.primary_key);
   sql += ") USING delta" + comment_clause(table.comment);
   if (const TextMap properties = creation_properties(table); !properties.empty()) {
-    sql += " TBLPROPERTIES (" + join(properties, ", ", [](const TextMap::Entry& entry) { return pair_sql(entry.key, entry.value); }) + ")";
+    sql +=
+        " TBLPROPERTIES (" +
+        join(properties, ", ", [](const TextMap::Entry& entry) { return pair_sql(entry.key, entry.value); }) +
+        ")";
   }
   if (!table.partitioned_by.empty()) sql += " PARTITIONED BY " + names_sql(table.partitioned_by);
   if (!table.clustering.empty() && !create.clusters_later) sql += " " + cluster_clause(table.clustering);
@@ -68,38 +82,81 @@ struct Clause {
 
 Clause clause_of(const Action& action, const TableName& table, bool streaming, bool merged) {
   const std::string alter = fmt::format("ALTER {}TABLE {} ", streaming ? "STREAMING " : "", table.sql());
-  const auto alter_column = [&](const ColumnPath& path) { return alter + "ALTER COLUMN " + path_sql(path) + " "; };
-  const auto in_parentheses = [](const std::string& head, std::string item) { return Clause{head + " (", std::move(item), ")"}; };
+  const auto alter_column = [&](const ColumnPath& path) {
+    return alter + "ALTER COLUMN " + path_sql(path) + " ";
+  };
+  const auto in_parentheses = [](const std::string& head, std::string item) {
+    return Clause{head + " (", std::move(item), ")"};
+  };
   const auto on_columns = [&](const std::string& verb, std::string item) {
-    return merged ? in_parentheses(alter + verb + " COLUMNS", std::move(item)) : Clause{alter + verb + " COLUMN ", std::move(item)};
+    return merged ? in_parentheses(alter + verb + " COLUMNS", std::move(item))
+                  : Clause{alter + verb + " COLUMN ", std::move(item)};
   };
   return std::visit(
       Overloaded{
           [&](const CreateTable& create) { return Clause{create_statement(create)}; },
-          [&](const RenameTable& rename) { return Clause{"ALTER TABLE " + rename.from.sql() + " RENAME TO " + rename.to.sql()}; },
-          [&](const EnableTableFeature& enable) { return in_parentheses(alter + "SET TBLPROPERTIES", pair_sql(enable.feature.property(), "supported")); },
-          [&](const SetProperty& set) { return in_parentheses(alter + "SET TBLPROPERTIES", pair_sql(set.key, set.value)); },
-          [&](const UnsetProperty& unset) { return in_parentheses(alter + "UNSET TBLPROPERTIES IF EXISTS", sql_literal(unset.key)); },
-          [&](const SetTableTag& set) { return in_parentheses(alter + "SET TAGS", pair_sql(set.key, set.value)); },
-          [&](const UnsetTableTag& unset) { return in_parentheses(alter + "UNSET TAGS", sql_literal(unset.key)); },
-          [&](const DropCheck& drop) { return Clause{alter + "DROP CONSTRAINT IF EXISTS " + backticked(drop.name)}; },
+          [&](const RenameTable& rename) {
+            return Clause{"ALTER TABLE " + rename.from.sql() + " RENAME TO " + rename.to.sql()};
+          },
+          [&](const EnableTableFeature& enable) {
+            return in_parentheses(alter + "SET TBLPROPERTIES",
+                                  pair_sql(enable.feature.property(), "supported"));
+          },
+          [&](const SetProperty& set) {
+            return in_parentheses(alter + "SET TBLPROPERTIES", pair_sql(set.key, set.value));
+          },
+          [&](const UnsetProperty& unset) {
+            return in_parentheses(alter + "UNSET TBLPROPERTIES IF EXISTS", sql_literal(unset.key));
+          },
+          [&](const SetTableTag& set) {
+            return in_parentheses(alter + "SET TAGS", pair_sql(set.key, set.value));
+          },
+          [&](const UnsetTableTag& unset) {
+            return in_parentheses(alter + "UNSET TAGS", sql_literal(unset.key));
+          },
+          [&](const DropCheck& drop) {
+            return Clause{alter + "DROP CONSTRAINT IF EXISTS " + backticked(drop.name)};
+          },
           // In any other spelling than the catalog's, nothing would happen.
-          [&](const DropForeignKey& drop) { return Clause{alter + "DROP CONSTRAINT IF EXISTS " + name_sql(drop.key->name)}; },
+          [&](const DropForeignKey& drop) {
+            return Clause{alter + "DROP CONSTRAINT IF EXISTS " + name_sql(drop.key->name)};
+          },
           [&](const DropPrimaryKey&) { return Clause{alter + "DROP PRIMARY KEY IF EXISTS"}; },
-          [&](const RenameColumn& rename) { return Clause{alter + "RENAME COLUMN " + path_sql(rename.from()) + " TO " + name_sql(rename.path.back())}; },
+          [&](const RenameColumn& rename) {
+            return Clause{alter + "RENAME COLUMN " + path_sql(rename.from()) + " TO " +
+                          name_sql(rename.path.back())};
+          },
           [&](const AddColumn& add) { return on_columns("ADD", added_column(add)); },
           [&](const DropColumnDefault& drop) { return Clause{alter_column(drop.path) + "DROP DEFAULT"}; },
-          [&](const AlterColumnType& change) { return Clause{alter_column(change.path) + "TYPE " + spell(*change.to, TypeStyle::Sql)}; },
+          [&](const AlterColumnType& change) {
+            return Clause{alter_column(change.path) + "TYPE " + spell(*change.to, TypeStyle::Sql)};
+          },
           [&](const AlterClustering& change) { return Clause{alter + cluster_clause(*change.to)}; },
-          [&](const SetColumnTag& set) { return in_parentheses(alter_column({set.column}) + "SET TAGS", pair_sql(set.key, set.value)); },
-          [&](const UnsetColumnTag& unset) { return in_parentheses(alter_column({unset.column}) + "UNSET TAGS", sql_literal(unset.key)); },
+          [&](const SetColumnTag& set) {
+            return in_parentheses(alter_column({set.column}) + "SET TAGS", pair_sql(set.key, set.value));
+          },
+          [&](const UnsetColumnTag& unset) {
+            return in_parentheses(alter_column({unset.column}) + "UNSET TAGS", sql_literal(unset.key));
+          },
           [&](const DropColumn& drop) { return on_columns("DROP", path_sql(drop.path)); },
           // An empty comment clears; warehouses refuse UNSET COMMENT.
-          [&](const SetColumnComment& set) { return Clause{alter + "ALTER COLUMN ", path_sql(set.path) + " COMMENT " + sql_literal(set.comment)}; },
-          [&](const SetTableComment& set) { return Clause{"COMMENT ON TABLE " + table.sql() + " IS " + sql_literal(set.comment)}; },
-          [&](const SetColumnNullability& set) { return Clause{alter_column(set.path) + (set.nullable ? "DROP NOT NULL" : "SET NOT NULL")}; },
-          [&](const SetColumnDefault& set) { return Clause{alter_column({set.column}) + "SET DEFAULT " + expression_sql(set.expression)}; },
-          [&](const AddCheck& add) { return in_parentheses(alter + "ADD CONSTRAINT " + backticked(add.name) + " CHECK", expression_sql(add.expression)); },
+          [&](const SetColumnComment& set) {
+            return Clause{alter + "ALTER COLUMN ",
+                          path_sql(set.path) + " COMMENT " + sql_literal(set.comment)};
+          },
+          [&](const SetTableComment& set) {
+            return Clause{"COMMENT ON TABLE " + table.sql() + " IS " + sql_literal(set.comment)};
+          },
+          [&](const SetColumnNullability& set) {
+            return Clause{alter_column(set.path) + (set.nullable ? "DROP NOT NULL" : "SET NOT NULL")};
+          },
+          [&](const SetColumnDefault& set) {
+            return Clause{alter_column({set.column}) + "SET DEFAULT " + expression_sql(set.expression)};
+          },
+          [&](const AddCheck& add) {
+            return in_parentheses(alter + "ADD CONSTRAINT " + backticked(add.name) + " CHECK",
+                                  expression_sql(add.expression));
+          },
           [&](const SetPrimaryKey& set) { return Clause{alter + "ADD " + primary_key_clause(set.key)}; },
           [&](const SetForeignKey& set) { return Clause{alter + "ADD " + foreign_key_clause(set.key)}; },
       },
@@ -110,7 +167,8 @@ Clause clause_of(const Action& action, const TableName& table, bool streaming, b
 
 std::string compile(std::span<const Action> group, const TableName& table, bool streaming) {
   Clause statement = clause_of(group.front(), table, streaming, group.size() > 1);
-  for (const Action& action : group.subspan(1)) statement.item += ", " + clause_of(action, table, streaming, true).item;
+  for (const Action& action : group.subspan(1))
+    statement.item += ", " + clause_of(action, table, streaming, true).item;
   return statement.head + statement.item + statement.tail;
 }
 
@@ -125,7 +183,8 @@ void split_off_clustering(Actions& creation) {
 
 TextMap creation_properties(const DesiredTable& table) {
   TextMap properties = table.properties;
-  if (std::ranges::any_of(table.columns, [](const Column& column) { return column.default_value.value.has_value(); })) {
+  if (std::ranges::any_of(table.columns,
+                          [](const Column& column) { return column.default_value.value.has_value(); })) {
     properties.set(kColumnDefaults.property(), "supported");
   }
   return properties.sorted();

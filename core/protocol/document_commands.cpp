@@ -37,7 +37,9 @@ void render(Json request, JsonWriter& json) {
   constexpr std::array kRenderers{render_summary, render_diff, render_text, render_sql, render_markdown};
   JsonReader reader(request, "options");
   const std::size_t format = reader.choice<std::size_t>(request["format"], kFormats, "format").value_or(0);
-  RenderOptions options{.color = reader.flag(request["color"]).value_or(false), .page_url = reader.text(request["page_url"]), .limit = reader.count(request["limit"])};
+  RenderOptions options{.color = reader.flag(request["color"]).value_or(false),
+                        .page_url = reader.text(request["page_url"]),
+                        .limit = reader.count(request["limit"])};
   for (const Json line : reader.list(request["target"])) {
     const Strings parts = reader.texts(line);
     if (parts.size() == 2) options.target.emplace_back(parts[0], parts[1]);
@@ -59,9 +61,11 @@ void lint(Json request, JsonWriter& json) {
 }
 
 void import_snapshot(Json request, JsonWriter& json) {
-  const Import imported = import_tables(read_snapshot(request["snapshot"]), Selection(texts_of(request, "select")));
+  const Import imported =
+      import_tables(read_snapshot(request["snapshot"]), Selection(texts_of(request, "select")));
   json.object([&] {
-    json.key("tables").list(imported.tables, [&](const DesiredTable& table) { write_declaration(json, table); });
+    json.key("tables").list(imported.tables,
+                            [&](const DesiredTable& table) { write_declaration(json, table); });
     json.key("skipped").objects(imported.skipped, [&](const SkippedTable& skipped) {
       json.key("table").text(skipped.table);
       json.key("reason").text(skipped.reason);
@@ -85,24 +89,31 @@ void describe(Json request, JsonWriter& json) {
     try {
       ObservedTable table = read_description(name, request["description"].text());
       source = "SHOW CREATE TABLE";
-      if (request["create_statement"].given()) read_create_statement(request["create_statement"].text(), table);
+      if (request["create_statement"].given())
+        read_create_statement(request["create_statement"].text(), table);
       write_observed_table(json.key("table"), table);
     } catch (const SyntaxError& error) {
-      write_read_error(json.key("error"), name.full(), {"UNREADABLE_DESCRIPTION", fmt::format("The answer to {} cannot be read: {}. Try again, and report it if it lasts.", source, error.what())});
+      write_read_error(
+          json.key("error"), name.full(),
+          {"UNREADABLE_DESCRIPTION",
+           fmt::format("The answer to {} cannot be read: {}. Try again, and report it if it lasts.", source,
+                       error.what())});
     }
   });
 }
 
 void quote(Json request, JsonWriter& json) {
   json.object([&] {
-    json.key("names").texts(texts_of(request, "names"), [](const std::string& name) { return join(split(name, '.'), ".", backticked); });
+    json.key("names").texts(texts_of(request, "names"),
+                            [](const std::string& name) { return join(split(name, '.'), ".", backticked); });
     json.key("literals").texts(texts_of(request, "literals"), sql_literal);
   });
 }
 
 void suggest(Json request, JsonWriter& json) {
   const Strings known = texts_of(request, "known");
-  if (const auto meant = closest(request["word"].text(), std::vector<std::string_view>(known.begin(), known.end()))) {
+  if (const auto meant =
+          closest(request["word"].text(), std::vector<std::string_view>(known.begin(), known.end()))) {
     json.text(*meant);
   } else {
     json.null();

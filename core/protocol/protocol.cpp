@@ -16,12 +16,24 @@ struct Command {
 };
 
 constexpr Command kCommands[] = {
-    {"reads", commands::reads},       {"details", commands::details},   {"plan", commands::plan},
-    {"seal", commands::seal},         {"replay", commands::replay},     {"standing", commands::standing},
-    {"project", commands::project},   {"assume", commands::assume},     {"compare", commands::compare},
-    {"conclude", commands::conclude}, {"render", commands::render},     {"lint", commands::lint},
-    {"import", commands::import_snapshot}, {"tidy", commands::tidy},    {"describe", commands::describe},
-    {"quote", commands::quote},       {"suggest", commands::suggest},   {"vocabulary", commands::vocabulary},
+    {"reads", commands::reads},
+    {"details", commands::details},
+    {"plan", commands::plan},
+    {"seal", commands::seal},
+    {"replay", commands::replay},
+    {"standing", commands::standing},
+    {"project", commands::project},
+    {"assume", commands::assume},
+    {"compare", commands::compare},
+    {"conclude", commands::conclude},
+    {"render", commands::render},
+    {"lint", commands::lint},
+    {"import", commands::import_snapshot},
+    {"tidy", commands::tidy},
+    {"describe", commands::describe},
+    {"quote", commands::quote},
+    {"suggest", commands::suggest},
+    {"vocabulary", commands::vocabulary},
 };
 
 std::string refusal(const Problems& problems) {
@@ -58,7 +70,8 @@ std::string handle_request(std::string_view request) {
   } catch (const SyntaxError& error) {
     return refusal(std::string("The input cannot be read: ") + error.what() + ". Mend it and try again.");
   } catch (const std::bad_alloc&) {
-    return refusal("The input needs more than the 2 GB of memory that the core has. Plan fewer tables at once.");
+    return refusal(
+        "The input needs more than the 2 GB of memory that the core has. Plan fewer tables at once.");
   }
 }
 

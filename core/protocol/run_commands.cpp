@@ -34,7 +34,10 @@ void require_a_selection(const RunInput& input) {
   const auto is_selected = [&](const DesiredTable& table) { return input.options.select.holds(table.name); };
   if (input.tables.empty() || std::ranges::any_of(input.tables, is_selected)) return;
   if (input.base && std::ranges::any_of(*input.base, is_selected)) return;
-  refuse_if_any({{"options", {"select"}, "No declared table matches. Use a glob over catalog.schema.table, such as dev.silver.*, or a table's own name."}});
+  refuse_if_any({{"options",
+                  {"select"},
+                  "No declared table matches. Use a glob over catalog.schema.table, such as dev.silver.*, or "
+                  "a table's own name."}});
 }
 
 /// `snapshot` is null while the catalog is yet to be read.
@@ -50,7 +53,8 @@ RunInput read_input(Json request, const Snapshot* snapshot) {
 }
 
 struct PlannedRequest {
-  explicit PlannedRequest(Json request) : snapshot(read_snapshot(request["snapshot"])), run(read_input(request, &snapshot), snapshot) {}
+  explicit PlannedRequest(Json request)
+      : snapshot(read_snapshot(request["snapshot"])), run(read_input(request, &snapshot), snapshot) {}
 
   void write_dry_run(JsonWriter& json, Json now) {
     run.report.started_at = run.report.ended_at = now.text();
@@ -65,9 +69,13 @@ std::vector<SealedTable> read_sealed_tables(Json plan) {
   JsonReader reader(plan, "plan");
   const Json version = plan["plan_version"];
   if (!version.given()) {
-    reader.fail(plan, "This is not a saved plan: it has no plan_version. Make one with `delta-engine plan --out`.");
+    reader.fail(plan,
+                "This is not a saved plan: it has no plan_version. Make one with `delta-engine plan --out`.");
   } else if (reader.integer(version) != kPlanVersion) {
-    reader.fail(version, fmt::format("This release reads plan_version {}, not {}. Upgrade delta-engine, or plan again.", kPlanVersion, version.text()));
+    reader.fail(
+        version,
+        fmt::format("This release reads plan_version {}, not {}. Upgrade delta-engine, or plan again.",
+                    kPlanVersion, version.text()));
   }
   reader.finish();
 
@@ -78,7 +86,8 @@ std::vector<SealedTable> read_sealed_tables(Json plan) {
   if (parts[1].given()) reader.members(parts[1], kTargetKeys, 1, UnknownKeys::Ignore);
   std::vector<SealedTable> tables;
   for (const Json entry : reader.list(parts[0])) {
-    const auto [name, fingerprint, statements] = reader.members(entry, kSealedKeys, std::size(kSealedKeys), UnknownKeys::Ignore);
+    const auto [name, fingerprint, statements] =
+        reader.members(entry, kSealedKeys, std::size(kSealedKeys), UnknownKeys::Ignore);
     tables.push_back({reader.text(name), reader.text(fingerprint), reader.texts(statements)});
   }
   reader.finish();
@@ -113,7 +122,8 @@ void details(Json request, JsonWriter& json) {
   if (request["declarations"].given()) {
     RunInput input = read_input(request, nullptr);
     add_needed_details(Roster(std::move(input.tables), snapshot, input.options.select), needed);
-    if (input.base) add_needed_details(Roster(std::move(*input.base), snapshot, input.options.select), needed);
+    if (input.base)
+      add_needed_details(Roster(std::move(*input.base), snapshot, input.options.select), needed);
   } else {
     needed = possible_details(snapshot);
   }
@@ -155,31 +165,36 @@ void standing(Json request, JsonWriter& json) {
   const Strings tables = reader.texts(request["tables"]);
   reader.finish();
   const bool asks_for_none = request["tables"].given() && tables.empty();
-  json.objects(asks_for_none ? std::vector<Standing>() : compare_runs(then, now, tables), [&](const Standing& table) {
-    json.key("table").text(table.table);
-    json.key("state").text(name_in(kStandingNames, table.state));
-    json.key("applied").count(table.applied);
-    json.key("total").count(table.total);
-    json.key("moved").texts(table.moved);
-    json.key("remaining").texts(table.remaining);
-  });
+  json.objects(asks_for_none ? std::vector<Standing>() : compare_runs(then, now, tables),
+               [&](const Standing& table) {
+                 json.key("table").text(table.table);
+                 json.key("state").text(name_in(kStandingNames, table.state));
+                 json.key("applied").count(table.applied);
+                 json.key("total").count(table.total);
+                 json.key("moved").texts(table.moved);
+                 json.key("remaining").texts(table.remaining);
+               });
 }
 
 void project(Json request, JsonWriter& json) {
   const PlannedRequest planned(request);
   CatalogChange change;
   try {
-    change = request["onto"].given() ? project_run(planned.run, read_snapshot(request["onto"], "onto")) : project_run(planned.run, planned.snapshot);
+    change = request["onto"].given() ? project_run(planned.run, read_snapshot(request["onto"], "onto"))
+                                     : project_run(planned.run, planned.snapshot);
   } catch (const std::logic_error& error) {
     refuse_if_any({{"onto", {}, fmt::format("The catalog has moved: {}. Plan again.", error.what())}});
   }
   json.object([&] {
-    json.key("tables").list(change.tables, [&](const auto& entry) { write_observed_table(json, entry.second); });
+    json.key("tables").list(change.tables,
+                            [&](const auto& entry) { write_observed_table(json, entry.second); });
     json.key("removed").texts(change.removed);
   });
 }
 
-void assume(Json request, JsonWriter& json) { write_snapshot(json, assume_catalog(sound_tables(request["base"]))); }
+void assume(Json request, JsonWriter& json) {
+  write_snapshot(json, assume_catalog(sound_tables(request["base"])));
+}
 
 void compare(Json request, JsonWriter& json) {
   const Snapshot snapshot = read_snapshot(request["snapshot"]);

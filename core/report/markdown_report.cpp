@@ -24,11 +24,15 @@ std::string escaped(std::string_view text) {
   std::string safe;
   for (std::size_t at = 0; at < line.size(); ++at) {
     const char character = line[at];
-    const auto is_alphanumeric = [&](std::size_t where) { return where < line.size() && std::isalnum(static_cast<unsigned char>(line[where])) != 0; };
+    const auto is_alphanumeric = [&](std::size_t where) {
+      return where < line.size() && std::isalnum(static_cast<unsigned char>(line[where])) != 0;
+    };
     const bool inside_a_word = character == '_' && is_alphanumeric(at - 1) && is_alphanumeric(at + 1);
     const bool is_markup = kMarkup.find(character) != std::string_view::npos && !inside_a_word;
     safe += is_markup ? fmt::format("&#{};", static_cast<int>(character)) : std::string(1, character);
-    const bool may_link = character == '@' || character == '#' || (character == ':' && !is_digit(line[at + 1])) || (character == '.' && safe.ends_with("www."));
+    const bool may_link = character == '@' || character == '#' ||
+                          (character == ':' && !is_digit(line[at + 1])) ||
+                          (character == '.' && safe.ends_with("www."));
     if (may_link && at + 1 < line.size() && line[at + 1] != ' ') safe += kZeroWidthSpace;
   }
   return safe;
@@ -63,18 +67,24 @@ std::string headline(const Report& report) {
   if (counts.changed == 0) return "✅ No changes";
   const std::string changes = counted(counts.changed, "table") + (report.dry_run ? " to change" : " changed");
   const auto hazard = report.highest_hazard();
-  return hazard ? fmt::format("⚠️ {}, with hazards (worst: {})", changes, name_in(kHazardNames, *hazard)) : "✅ " + changes;
+  return hazard ? fmt::format("⚠️ {}, with hazards (worst: {})", changes, name_in(kHazardNames, *hazard))
+                : "✅ " + changes;
 }
 
 std::string verdict(const Report& report, const RenderOptions& options) {
-  std::string text = fmt::format("## delta-engine {}: {}\n\n**{}**\n\n", report.dry_run ? "plan" : "apply", headline(report), tally(report));
+  std::string text = fmt::format("## delta-engine {}: {}\n\n**{}**\n\n", report.dry_run ? "plan" : "apply",
+                                 headline(report), tally(report));
   if (const auto hazard = report.highest_hazard(); hazard && report.counts().failed > 0) {
     text += fmt::format("Worst hazard: **{}**\n\n", name_in(kHazardNames, *hazard));
   }
-  const auto labelled = [](const auto& entry) { return escaped(entry.first) + " " + code(shortened(entry.second, 200)); };
+  const auto labelled = [](const auto& entry) {
+    return escaped(entry.first) + " " + code(shortened(entry.second, 200));
+  };
   if (!options.target.empty()) text += join(options.target, " · ", labelled) + "\n\n";
-  if (const std::string source = source_note(report); !source.empty()) text += "> " + escaped(source) + "\n\n";
-  if (options.page_url.starts_with("http")) text += fmt::format("[Open the review page]({})\n\n", link_target(options.page_url));
+  if (const std::string source = source_note(report); !source.empty())
+    text += "> " + escaped(source) + "\n\n";
+  if (options.page_url.starts_with("http"))
+    text += fmt::format("[Open the review page]({})\n\n", link_target(options.page_url));
   return text;
 }
 
@@ -85,8 +95,9 @@ struct Detail {
   std::size_t most_items;
 };
 
-constexpr Detail kStages[] = {{true, true, SIZE_MAX}, {false, true, SIZE_MAX}, {false, false, SIZE_MAX}, {false, false, 200},
-                              {false, false, 100},    {false, false, 50},      {false, false, 15},      {false, false, 3}};
+constexpr Detail kStages[] = {{true, true, SIZE_MAX}, {false, true, SIZE_MAX}, {false, false, SIZE_MAX},
+                              {false, false, 200},    {false, false, 100},     {false, false, 50},
+                              {false, false, 15},     {false, false, 3}};
 
 std::string section(std::string_view title, Strings items, std::size_t most_items) {
   if (items.empty()) return {};
@@ -109,7 +120,9 @@ Strings failure_items(const Report& report) {
   Strings echoes;
   for (const TableReport& table : report.tables) {
     for (const Failure& failure : table.failures) {
-      (failure.code == kBlocked ? echoes : items).push_back(fmt::format("**{}** in {}: {}", escaped(failure.code), code(table.name), escaped(failure.message)));
+      (failure.code == kBlocked ? echoes : items)
+          .push_back(fmt::format("**{}** in {}: {}", escaped(failure.code), code(table.name),
+                                 escaped(failure.message)));
     }
   }
   items.insert(items.end(), echoes.begin(), echoes.end());
@@ -119,7 +132,9 @@ Strings failure_items(const Report& report) {
 Strings hazard_items(const Report& report) {
   Strings items;
   for (const auto& [table, hazard] : hazards_worst_first(report)) {
-    const std::string item = fmt::format("**{}** in {}: {} {}", name_in(kHazardNames, hazard->code), code(table->name), escaped(hazard->message), origin_note(hazard->origin));
+    const std::string item =
+        fmt::format("**{}** in {}: {} {}", name_in(kHazardNames, hazard->code), code(table->name),
+                    escaped(hazard->message), origin_note(hazard->origin));
     items.emplace_back(trimmed(item));
   }
   return items;
@@ -142,9 +157,11 @@ std::string changes_section(const Report& report, const Detail& detail) {
     const std::vector<Change>& changes = table.planned ? table.changes : table.rejected_changes;
     if (changes.empty()) continue;
     const std::string note = table_note(table, report.dry_run);
-    titles.push_back(fmt::format("{}: {}{}", code(table.name), count_changes(changes), note.empty() ? "" : " (" + note + ")"));
+    titles.push_back(fmt::format("{}: {}{}", code(table.name), count_changes(changes),
+                                 note.empty() ? "" : " (" + note + ")"));
     if (!detail.diffs) continue;
-    folded += fmt::format("<details><summary>{}</summary>\n\n{}", titles.back(), fenced("diff", diff_lines(changes)));
+    folded += fmt::format("<details><summary>{}</summary>\n\n{}", titles.back(),
+                          fenced("diff", diff_lines(changes)));
     Strings statements;
     for (const std::string& statement : table.statements) statements.push_back(printable(statement) + ";");
     if (detail.sql && !statements.empty()) folded += fenced("sql", statements);
@@ -157,13 +174,17 @@ std::string changes_section(const Report& report, const Detail& detail) {
 std::string body(const Report& report, const Detail& detail) {
   Strings warnings = warning_lines(report);
   for (std::string& warning : warnings) warning = "⚠️ " + escaped(warning);
-  return section("Failures", failure_items(report), detail.most_items) + section("Hazards", hazard_items(report), detail.most_items) +
-         changes_section(report, detail) + section("Warnings", std::move(warnings), detail.most_items) +
-         section_of_names("No longer managed, and left as they are", report.no_longer_managed, detail.most_items) +
+  return section("Failures", failure_items(report), detail.most_items) +
+         section("Hazards", hazard_items(report), detail.most_items) + changes_section(report, detail) +
+         section("Warnings", std::move(warnings), detail.most_items) +
+         section_of_names("No longer managed, and left as they are", report.no_longer_managed,
+                          detail.most_items) +
          section_of_names("Unmanaged", report.unmanaged, detail.most_items);
 }
 
-std::string shed_note(std::string_view what) { return fmt::format("_{} left out to fit. The review page and the saved plan have everything._", what); }
+std::string shed_note(std::string_view what) {
+  return fmt::format("_{} left out to fit. The review page and the saved plan have everything._", what);
+}
 
 }  // namespace
 

@@ -15,9 +15,16 @@ struct Nouns {
 
 // In the order of ChangeKind.
 constexpr Nouns kKindNouns[] = {
-    {"table change", "table changes"}, {"column", "columns"}, {"key", "keys"}, {"check", "checks"},
-    {"clustering", "clustering"}, {"partitioning", "partitioning"}, {"table feature", "table features"},
-    {"property", "properties"}, {"tag", "tags"}, {"comment", "comments"},
+    {"table change", "table changes"},
+    {"column", "columns"},
+    {"key", "keys"},
+    {"check", "checks"},
+    {"clustering", "clustering"},
+    {"partitioning", "partitioning"},
+    {"table feature", "table features"},
+    {"property", "properties"},
+    {"tag", "tags"},
+    {"comment", "comments"},
 };
 
 /// Reads `2026-01-05T09:30:00.000Z`, with or without the fraction.
@@ -25,11 +32,13 @@ std::optional<std::chrono::milliseconds> since_epoch(std::string_view time) {
   using std::chrono::hours, std::chrono::milliseconds, std::chrono::minutes, std::chrono::seconds;
   constexpr std::size_t kWholeSeconds = 19;
   if (time.size() <= kWholeSeconds || !(time.ends_with('Z') || time.ends_with("+00:00"))) return std::nullopt;
-  const auto part = [&](std::size_t at, std::size_t length) { return static_cast<int>(parse_integer(time.substr(at, length)).value_or(0)); };
+  const auto part = [&](std::size_t at, std::size_t length) {
+    return static_cast<int>(parse_integer(time.substr(at, length)).value_or(0));
+  };
   const auto date = std::chrono::year(part(0, 4)) / part(5, 2) / part(8, 2);
   if (!date.ok()) return std::nullopt;
-  return std::chrono::sys_days(date).time_since_epoch() + hours(part(11, 2)) + minutes(part(14, 2)) + seconds(part(17, 2)) +
-         milliseconds(time[kWholeSeconds] == '.' ? part(20, 3) : 0);
+  return std::chrono::sys_days(date).time_since_epoch() + hours(part(11, 2)) + minutes(part(14, 2)) +
+         seconds(part(17, 2)) + milliseconds(time[kWholeSeconds] == '.' ? part(20, 3) : 0);
 }
 
 std::optional<std::int64_t> milliseconds_between(std::string_view from, std::string_view to) {
@@ -53,7 +62,8 @@ std::string tally(const Report& report) {
   const std::string tables = counted(report.tables.size(), "table");
   if (report.dry_run) {
     const Counts counts = report.counts();
-    return fmt::format("{}: {} changed, {} unchanged, {} deferred, {} failed", tables, counts.changed, counts.unchanged, counts.deferred, counts.failed);
+    return fmt::format("{}: {} changed, {} unchanged, {} deferred, {} failed", tables, counts.changed,
+                       counts.unchanged, counts.deferred, counts.failed);
   }
   std::array<std::size_t, std::size(kChangeStateNames)> counts{};
   for (const TableReport& table : report.tables) ++counts[static_cast<std::size_t>(table.state(false))];
@@ -65,7 +75,8 @@ std::string tally(const Report& report) {
 }
 
 std::string duration(const Report& report) {
-  const std::int64_t tenths = (milliseconds_between(report.started_at, report.ended_at).value_or(0) + 50) / 100;
+  const std::int64_t tenths =
+      (milliseconds_between(report.started_at, report.ended_at).value_or(0) + 50) / 100;
   return fmt::format("{}.{}s", tenths / 10, tenths % 10);
 }
 
@@ -73,7 +84,8 @@ std::string count_changes(const std::vector<Change>& changes) {
   Strings parts;
   for (std::size_t kind = 0; kind < std::size(kKindNouns); ++kind) {
     const auto count = std::ranges::count(changes, static_cast<ChangeKind>(kind), &Change::kind);
-    if (count > 0) parts.push_back(fmt::format("{} {}", count, count == 1 ? kKindNouns[kind].one : kKindNouns[kind].many));
+    if (count > 0)
+      parts.push_back(fmt::format("{} {}", count, count == 1 ? kKindNouns[kind].one : kKindNouns[kind].many));
   }
   return join(parts);
 }
@@ -88,18 +100,23 @@ std::string table_note(const TableReport& table, bool dry_run) {
   if (table.creates) notes.emplace_back("CREATE");
   if (table.failed_in(Phase::Planning)) notes.emplace_back("REJECTED — no SQL is planned");
   const ChangeState state = table.state(dry_run);
-  if (state == ChangeState::NotApplied || state == ChangeState::OutcomeUnknown) notes.emplace_back(name_in(kChangeStateNames, state));
-  if (state == ChangeState::PartiallyApplied) notes.push_back(fmt::format("partially applied, {}/{}", table.applied.value_or(0), table.statements.size()));
+  if (state == ChangeState::NotApplied || state == ChangeState::OutcomeUnknown)
+    notes.emplace_back(name_in(kChangeStateNames, state));
+  if (state == ChangeState::PartiallyApplied)
+    notes.push_back(
+        fmt::format("partially applied, {}/{}", table.applied.value_or(0), table.statements.size()));
   return join(notes, " — ");
 }
 
 std::string source_note(const Report& report) {
-  if (!report.catalog_read) return "No catalog was read: the base declarations stand in for it, so drift is not shown.";
+  if (!report.catalog_read)
+    return "No catalog was read: the base declarations stand in for it, so drift is not shown.";
   if (report.snapshot_taken_at.empty()) return {};
   const auto age = milliseconds_between(report.snapshot_taken_at, report.started_at);
   // A read made for this very run has no age to speak of.
   if (age == 0) return {};
-  return fmt::format("The snapshot was taken at {}{}.", report.snapshot_taken_at, age ? ", " + age_in_words(*age) + " ago" : "");
+  return fmt::format("The snapshot was taken at {}{}.", report.snapshot_taken_at,
+                     age ? ", " + age_in_words(*age) + " ago" : "");
 }
 
 std::string_view origin_note(std::optional<Origin> origin) {

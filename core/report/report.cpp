@@ -26,21 +26,26 @@ Failure execution_failure(const TableReport& table, const TableOutcome& outcome,
 }  // namespace
 
 std::string Change::line() const {
-  return fmt::format("{} {}{}{}", name_in(kOperationSigns, operation), subject, phrases.empty() ? "" : " ", detail());
+  return fmt::format("{} {}{}{}", name_in(kOperationSigns, operation), subject, phrases.empty() ? "" : " ",
+                     detail());
 }
 
-Failure backend_failure(Phase phase, std::string_view lead, const std::string& exception_type, const std::string& text) {
+Failure backend_failure(Phase phase, std::string_view lead, const std::string& exception_type,
+                        const std::string& text) {
   constexpr std::size_t kMostLines = 5;
   constexpr std::size_t kLongestMessage = 2000;
   auto lines = split(trimmed(text), '\n');
   lines.resize(std::min(lines.size(), kMostLines));
   return {.phase = phase,
           .code = exception_type,
-          .message = fmt::format("{} ({}): {}", lead, exception_type, shortened(join(lines, " ", trimmed), kLongestMessage)),
+          .message = fmt::format("{} ({}): {}", lead, exception_type,
+                                 shortened(join(lines, " ", trimmed), kLongestMessage)),
           .diagnostic = text};
 }
 
-bool TableReport::failed_in(Phase phase) const { return std::ranges::find(failures, phase, &Failure::phase) != failures.end(); }
+bool TableReport::failed_in(Phase phase) const {
+  return std::ranges::find(failures, phase, &Failure::phase) != failures.end();
+}
 
 std::string TableReport::status() const {
   if (failed()) return fmt::format("{}_FAILED", name_in(kPhaseNames, failures.front().phase));
@@ -85,10 +90,13 @@ void block_dependents(std::vector<TableReport>& tables) {
     if (!table.failed() && !table.applied) {
       for (const Dependency& key : table.depends_on) {
         if (!failed.contains(key.references)) continue;
-        table.failures.push_back({.phase = Phase::ForeignKey,
-                                  .code = std::string(kBlocked),
-                                  .message = fmt::format("The foreign key {} waits for its parent, which failed. Mend that table first.", key.display()),
-                                  .key = key});
+        table.failures.push_back(
+            {.phase = Phase::ForeignKey,
+             .code = std::string(kBlocked),
+             .message =
+                 fmt::format("The foreign key {} waits for its parent, which failed. Mend that table first.",
+                             key.display()),
+             .key = key});
       }
     }
     if (table.failed()) failed.insert(table.name);
@@ -105,7 +113,8 @@ void conclude(Report& report, const std::vector<TableOutcome>& outcomes) {
     const TableOutcome& outcome = *found->second;
     table.applied = std::min(outcome.applied, table.statements.size());
     table.warnings.insert(table.warnings.end(), outcome.warnings.begin(), outcome.warnings.end());
-    if (outcome.exception_type) table.failures.push_back(execution_failure(table, outcome, *outcome.exception_type));
+    if (outcome.exception_type)
+      table.failures.push_back(execution_failure(table, outcome, *outcome.exception_type));
   }
   block_dependents(report.tables);
 }

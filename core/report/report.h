@@ -12,8 +12,21 @@
 namespace delta_engine {
 
 /// In the order of the text diff's headings.
-enum class ChangeKind : std::uint8_t { Table, Columns, Keys, Checks, Clustering, Partitioning, Features, Properties, Tags, Comments };
-inline constexpr std::string_view kChangeKindNames[] = {"table", "columns", "keys", "checks", "clustering", "partitioning", "features", "properties", "tags", "comments"};
+enum class ChangeKind : std::uint8_t {
+  Table,
+  Columns,
+  Keys,
+  Checks,
+  Clustering,
+  Partitioning,
+  Features,
+  Properties,
+  Tags,
+  Comments
+};
+inline constexpr std::string_view kChangeKindNames[] = {
+    "table",        "columns",  "keys",       "checks", "clustering",
+    "partitioning", "features", "properties", "tags",   "comments"};
 
 enum class Operation : std::uint8_t { Add, Change, Remove };
 inline constexpr std::string_view kOperationNames[] = {"add", "change", "remove"};
@@ -72,13 +85,25 @@ struct Failure {
 };
 
 /// A failure that quotes the backend: its first lines in the message, and all of it as the diagnostic.
-Failure backend_failure(Phase phase, std::string_view lead, const std::string& exception_type, const std::string& text);
+Failure backend_failure(Phase phase, std::string_view lead, const std::string& exception_type,
+                        const std::string& text);
 
 inline constexpr std::string_view kOutcomeUnknown = "OUTCOME_UNKNOWN";
 inline constexpr std::string_view kBlocked = "BLOCKED_BY_FAILED_DEPENDENCY";
 
-enum class ChangeState : std::uint8_t { Applied, PartiallyApplied, OutcomeUnknown, NotApplied, Planned, Unchanged, Deferred, NotPlanned };
-inline constexpr std::string_view kChangeStateNames[] = {"applied", "partially applied", "outcome unknown", "not applied", "planned", "unchanged", "deferred", "not planned"};
+enum class ChangeState : std::uint8_t {
+  Applied,
+  PartiallyApplied,
+  OutcomeUnknown,
+  NotApplied,
+  Planned,
+  Unchanged,
+  Deferred,
+  NotPlanned
+};
+inline constexpr std::string_view kChangeStateNames[] = {
+    "applied", "partially applied", "outcome unknown", "not applied",
+    "planned", "unchanged",         "deferred",        "not planned"};
 
 struct TableReport {
   std::string name;

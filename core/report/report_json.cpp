@@ -10,7 +10,8 @@ namespace {
 constexpr int kReportVersion = 2;
 
 // Both in the order of Phase.
-constexpr std::string_view kFailureTypes[] = {"ForeignKeyFailure", "ReadFailure", "ValidationFailure", "ExecutionFailure"};
+constexpr std::string_view kFailureTypes[] = {"ForeignKeyFailure", "ReadFailure", "ValidationFailure",
+                                              "ExecutionFailure"};
 constexpr std::string_view kFailureCodeKeys[] = {"reason", "exception_type", "rule", "exception_type"};
 
 void write_origin(JsonWriter& json, std::optional<Origin> origin) {
@@ -73,7 +74,9 @@ void write_table_report(JsonWriter& json, const TableReport& table, bool dry_run
     write_origin(json, hazard.origin);
   });
   json.key("warnings").texts(table.warnings);
-  json.key("depends_on").objects(table.depends_on, [&](const Dependency& key) { write_dependency(json, key); });
+  json.key("depends_on").objects(table.depends_on, [&](const Dependency& key) {
+    write_dependency(json, key);
+  });
   if (!table.applied) {
     json.key("execution").null();
     return;
@@ -97,7 +100,8 @@ class ReportReader {
   explicit ReportReader(Json document) : document_(document), reader_(document, "report") {}
 
   Report read() {
-    if (reader_.integer(document_["schema_version"]) != kReportVersion) reader_.fail(document_, "This is not a report of schema_version 2.");
+    if (reader_.integer(document_["schema_version"]) != kReportVersion)
+      reader_.fail(document_, "This is not a report of schema_version 2.");
     Report report{.started_at = reader_.text(document_["started_at"]),
                   .ended_at = reader_.text(document_["ended_at"]),
                   .dry_run = reader_.flag(document_["dry_run"]).value_or(true),
@@ -140,20 +144,26 @@ class ReportReader {
             .applied = applied.given() ? std::optional(reader_.count(applied)) : std::nullopt};
   }
 
-  std::optional<Origin> origin(Json entry) { return reader_.choice<Origin>(entry["origin"], kOriginNames, "origin"); }
+  std::optional<Origin> origin(Json entry) {
+    return reader_.choice<Origin>(entry["origin"], kOriginNames, "origin");
+  }
 
   Change change(Json entry) {
     Strings phrases = reader_.texts(entry["phrases"]);
     if (phrases.empty() && !entry["detail"].text().empty()) phrases.push_back(reader_.text(entry["detail"]));
-    return {word<ChangeKind>(entry["kind"], kChangeKindNames), word<Operation>(entry["operation"], kOperationNames),
-            reader_.text(entry["subject"]), std::move(phrases), origin(entry)};
+    return {word<ChangeKind>(entry["kind"], kChangeKindNames),
+            word<Operation>(entry["operation"], kOperationNames), reader_.text(entry["subject"]),
+            std::move(phrases), origin(entry)};
   }
 
   Hazard hazard(Json entry) {
-    return {word<HazardCode>(entry["code"], kHazardNames), reader_.text(entry["subject"]), reader_.text(entry["message"]), origin(entry)};
+    return {word<HazardCode>(entry["code"], kHazardNames), reader_.text(entry["subject"]),
+            reader_.text(entry["message"]), origin(entry)};
   }
 
-  Dependency dependency(Json entry) { return {reader_.texts(entry["columns"]), reader_.text(entry["references"])}; }
+  Dependency dependency(Json entry) {
+    return {reader_.texts(entry["columns"]), reader_.text(entry["references"])};
+  }
 
   Failure failure(Json entry) {
     const auto phase = word<Phase>(entry["phase"], kPhaseNames);
@@ -195,7 +205,8 @@ void write_report(JsonWriter& json, const Report& report) {
     write_text_or_null(json.key("snapshot_taken_at"), report.snapshot_taken_at);
     json.key("unmanaged").texts(report.unmanaged);
     json.key("no_longer_managed").texts(report.no_longer_managed);
-    json.key("tables").objects(report.tables, [&](const TableReport& table) { write_table_report(json, table, report.dry_run); });
+    json.key("tables").objects(
+        report.tables, [&](const TableReport& table) { write_table_report(json, table, report.dry_run); });
   });
 }
 
@@ -206,9 +217,10 @@ std::vector<TableOutcome> read_outcomes(Json document) {
   std::vector<TableOutcome> outcomes;
   for (const Json entry : reader.list(document)) {
     const Json failure = entry["failure"];
-    outcomes.push_back({reader.text(entry["table"]), reader.count(entry["applied"]),
-                        failure.given() ? std::optional(reader.text(failure["exception_type"])) : std::nullopt,
-                        reader.text(failure["message"]), reader.texts(entry["warnings"])});
+    outcomes.push_back(
+        {reader.text(entry["table"]), reader.count(entry["applied"]),
+         failure.given() ? std::optional(reader.text(failure["exception_type"])) : std::nullopt,
+         reader.text(failure["message"]), reader.texts(entry["warnings"])});
   }
   reader.finish();
   return outcomes;

@@ -50,7 +50,8 @@ class Page {
   void line(std::size_t indent, std::string_view text, Color color = Color::Plain) {
     text_.append(indent, ' ');
     const bool paint = color_ && color != Color::Plain;
-    text_ += paint ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(color), printable(text)) : printable(text);
+    text_ +=
+        paint ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(color), printable(text)) : printable(text);
     text_ += '\n';
   }
 
@@ -90,7 +91,8 @@ void add_table_diff(Page& page, const TableReport& table, bool dry_run) {
   for (std::size_t index = 0; index < std::size(kChangeKindNames); ++index) {
     const auto kind = static_cast<ChangeKind>(index);
     const Strings lines = aligned_changes(changes, kind);
-    if (!lines.empty()) page.line(2, kind == ChangeKind::Features ? "table features" : kChangeKindNames[index]);
+    if (!lines.empty())
+      page.line(2, kind == ChangeKind::Features ? "table features" : kChangeKindNames[index]);
     for (const std::string& line : lines) page.line(4, line, color_of_sign(line.front()));
   }
 }
@@ -102,7 +104,8 @@ void add_diff(Page& page, const Report& report) {
 
 std::string statements_cell(const TableReport& table, bool dry_run) {
   const bool held_back = table.failed() && table.state(dry_run) == ChangeState::NotApplied;
-  if (table.applied || held_back) return fmt::format("{}/{}", table.applied.value_or(0), table.statements.size());
+  if (table.applied || held_back)
+    return fmt::format("{}/{}", table.applied.value_or(0), table.statements.size());
   return table.failed() ? "—" : std::to_string(table.statements.size());
 }
 
@@ -124,12 +127,14 @@ Color color_of_table(const TableReport& table) {
 void add_grid(Page& page, const Report& report) {
   std::vector<Strings> rows{{"TABLE", "STATUS", "STATEMENTS", "DETAIL"}};
   for (const TableReport& table : report.tables) {
-    rows.push_back({table.name, table.status(), statements_cell(table, report.dry_run), shortened(printable(detail_cell(table)), kLongestDetail)});
+    rows.push_back({table.name, table.status(), statements_cell(table, report.dry_run),
+                    shortened(printable(detail_cell(table)), kLongestDetail)});
   }
   const Strings lines = aligned(std::move(rows));
   page.block();
   page.line(0, lines.front(), Color::Bold);
-  for (std::size_t at = 0; at < report.tables.size(); ++at) page.line(0, lines[at + 1], color_of_table(report.tables[at]));
+  for (std::size_t at = 0; at < report.tables.size(); ++at)
+    page.line(0, lines[at + 1], color_of_table(report.tables[at]));
 }
 
 std::string failure_line(const Failure& failure) {
@@ -151,7 +156,8 @@ void add_failures(Page& page, const Report& report) {
 
 std::string hazard_title(const TableHazard& found) {
   const Hazard& hazard = *found.hazard;
-  const std::string title = fmt::format("{}  {}  {}  {}", name_in(kHazardNames, hazard.code), found.table->name, hazard.subject, origin_note(hazard.origin));
+  const std::string title = fmt::format("{}  {}  {}  {}", name_in(kHazardNames, hazard.code),
+                                        found.table->name, hazard.subject, origin_note(hazard.origin));
   return std::string(trimmed(title));
 }
 
@@ -159,7 +165,8 @@ void add_hazards(Page& page, const Report& report) {
   const std::vector<TableHazard> hazards = hazards_worst_first(report);
   if (!hazards.empty()) page.heading("Hazards", '-');
   for (const TableHazard& found : hazards) {
-    page.line(2, hazard_title(found), found.hazard->code == HazardCode::DataLoss ? Color::Red : Color::Yellow);
+    page.line(2, hazard_title(found),
+              found.hazard->code == HazardCode::DataLoss ? Color::Red : Color::Yellow);
     page.line(4, found.hazard->message);
   }
 }
@@ -247,7 +254,8 @@ std::string render_text(const Report& report, const RenderOptions& options) {
 std::string render_sql(const Report& report, const RenderOptions& /*options*/) {
   std::string notes;
   if (const std::string source = source_note(report); !source.empty()) notes += sql_comment(source);
-  for (const TableHazard& found : hazards_worst_first(report)) notes += sql_comment("Hazard " + hazard_title(found) + ": " + found.hazard->message);
+  for (const TableHazard& found : hazards_worst_first(report))
+    notes += sql_comment("Hazard " + hazard_title(found) + ": " + found.hazard->message);
   for (const std::string& name : report.no_longer_managed) notes += sql_comment("No longer managed: " + name);
   for (const std::string& name : report.unmanaged) notes += sql_comment("Unmanaged: " + name);
 
@@ -255,7 +263,8 @@ std::string render_sql(const Report& report, const RenderOptions& /*options*/) {
   if (!notes.empty()) blocks.push_back(notes);
   for (const TableReport& table : report.tables) {
     if (!table.failed() && !table.has_changes()) continue;
-    std::string& block = blocks.emplace_back(sql_comment(table.failed() ? table.name + " failed, so nothing runs for it" : table.name));
+    std::string& block = blocks.emplace_back(
+        sql_comment(table.failed() ? table.name + " failed, so nothing runs for it" : table.name));
     for (const Failure& failure : table.failures) block += sql_comment(failure_line(failure));
     if (table.failed()) continue;
     for (const std::string& statement : table.statements) block += printable(statement, "\n\t") + ";\n";

@@ -5,7 +5,9 @@
 namespace delta_engine {
 namespace {
 
-std::string signature(const Change& change) { return std::string(name_in(kChangeKindNames, change.kind)) + change.line(); }
+std::string signature(const Change& change) {
+  return std::string(name_in(kChangeKindNames, change.kind)) + change.line();
+}
 
 }  // namespace
 

@@ -13,7 +13,8 @@ namespace {
 using Rows = std::vector<ComparedRow>;
 
 Side field_side(const Field& field) {
-  Side side{field.name.text(), field.type.is_nested() ? spell({.kind = field.type.kind}, TypeStyle::Display) : spell(field.type, TypeStyle::Display)};
+  Side side{field.name.text(), field.type.is_nested() ? spell({.kind = field.type.kind}, TypeStyle::Display)
+                                                      : spell(field.type, TypeStyle::Display)};
   if (side.value.ends_with("<>")) side.value.resize(side.value.size() - 2);
   if (!field.nullable) side.notes.emplace_back("NOT NULL");
   if (!field.comment.empty()) side.notes.push_back("comment: " + field.comment);
@@ -26,7 +27,8 @@ Side field_side(const Column& column) {
   if (column.generated.value) side.notes.push_back("generated: " + *column.generated.value);
   if (column.default_value.value) side.notes.push_back("default: " + *column.default_value.value);
   if (column.mask) side.notes.push_back("mask: " + column.mask->function);
-  for (const auto& [key, value] : column.tags.sorted()) side.notes.push_back("tag " + key + (value.empty() ? "" : " = " + value));
+  for (const auto& [key, value] : column.tags.sorted())
+    side.notes.push_back("tag " + key + (value.empty() ? "" : " = " + value));
   return side;
 }
 
@@ -38,7 +40,9 @@ class ColumnRows {
     // The projected table has lost its hints, and has the old name too where a rename is in conflict.
     const auto former_name = [&](const Column& column) -> const Identifier* {
       const Column* hinted = declared.find(column.name);
-      return hinted != nullptr && hinted->renamed_from && kept.find(*hinted->renamed_from) == nullptr ? &*hinted->renamed_from : nullptr;
+      return hinted != nullptr && hinted->renamed_from && kept.find(*hinted->renamed_from) == nullptr
+                 ? &*hinted->renamed_from
+                 : nullptr;
     };
     const Matching<Column> matching(after.columns, before.columns, former_name);
     for (const auto& pair : matching.pairs) {
@@ -53,12 +57,17 @@ class ColumnRows {
  private:
   template <typename Item>
   void add(const Column& hints, const ColumnPath& path, const Item* before, const Item* after) {
-    const auto side = [](const Item* item) { return item == nullptr ? std::nullopt : std::optional(field_side(*item)); };
+    const auto side = [](const Item* item) {
+      return item == nullptr ? std::nullopt : std::optional(field_side(*item));
+    };
     rows.push_back({path.size() - 1, side(before), side(after)});
     const DataType nothing;
-    const Matching<Field> matching = match_fields(hints, path, after == nullptr ? nothing : after->type, before == nullptr ? nothing : before->type);
-    for (const auto& pair : matching.pairs) add(hints, extended(path, pair.desired->name), pair.observed, pair.desired);
-    for (const Field* field : matching.undeclared) add<Field>(hints, extended(path, field->name), field, nullptr);
+    const Matching<Field> matching = match_fields(hints, path, after == nullptr ? nothing : after->type,
+                                                  before == nullptr ? nothing : before->type);
+    for (const auto& pair : matching.pairs)
+      add(hints, extended(path, pair.desired->name), pair.observed, pair.desired);
+    for (const Field* field : matching.undeclared)
+      add<Field>(hints, extended(path, field->name), field, nullptr);
   }
 };
 
@@ -69,7 +78,8 @@ Rows map_rows(const TextMap& before, const TextMap& after) {
   TextMap keys = before;
   for (const auto& entry : after) keys.set(entry.key, "");
   Rows rows;
-  for (const auto& entry : keys.sorted()) rows.push_back({0, side(before, entry.key), side(after, entry.key)});
+  for (const auto& entry : keys.sorted())
+    rows.push_back({0, side(before, entry.key), side(after, entry.key)});
   return rows;
 }
 
@@ -81,7 +91,8 @@ TextMap outline(const ObservedTable& table) {
   if (!table.location.empty()) facts.set("location", table.location);
   if (!table.partitioned_by.empty()) facts.set("partitioning", listed(table.partitioned_by));
   if (!table.clustering.empty()) facts.set("clustering", table.clustering.display());
-  if (table.row_filter) facts.set("row filter", table.row_filter->function + listed(table.row_filter->columns));
+  if (table.row_filter)
+    facts.set("row filter", table.row_filter->function + listed(table.row_filter->columns));
   return facts;
 }
 
@@ -89,7 +100,9 @@ TextMap keys_of(const ObservedTable& table) {
   TextMap keys;
   const auto rely = [](const auto& key) { return key.rely == true ? " RELY" : ""; };
   if (const auto& key = table.primary_key) keys.set("primary key", listed(key->columns) + rely(*key));
-  for (const ForeignKey& key : table.foreign_keys) keys.set("foreign key " + listed(key.columns), key.parent.full() + " " + listed(key.referenced) + rely(key));
+  for (const ForeignKey& key : table.foreign_keys)
+    keys.set("foreign key " + listed(key.columns),
+             key.parent.full() + " " + listed(key.referenced) + rely(key));
   return keys;
 }
 
@@ -105,7 +118,8 @@ TextMap properties_of(const ObservedTable& table) {
 void show_findings(ObservedTable& after, const Drift& drift) {
   if (drift.has<PartitioningChange>()) after.partitioned_by = drift.desired.partitioned_by;
   if (drift.has<LocationChange>()) after.location = drift.desired.location;
-  for (const UndeclaredProperty* property : drift.each<UndeclaredProperty>()) after.properties.erase(property->key);
+  for (const UndeclaredProperty* property : drift.each<UndeclaredProperty>())
+    after.properties.erase(property->key);
   const NameIndex declared(drift.desired.columns);
   for (Column& column : after.columns) {
     const Column* wanted = declared.find(column.name);
@@ -113,7 +127,8 @@ void show_findings(ObservedTable& after, const Drift& drift) {
     column.name = wanted->name;
     const auto is_here = [&](const GenerationChange* change) { return change->column == column.name; };
     if (wanted->identity.stated) column.identity = wanted->identity;
-    if (wanted->generated.stated && std::ranges::any_of(drift.each<ExpressionChange>(), is_here)) column.generated = wanted->generated;
+    if (wanted->generated.stated && std::ranges::any_of(drift.each<ExpressionChange>(), is_here))
+      column.generated = wanted->generated;
   }
 }
 

@@ -8,20 +8,25 @@ namespace delta_engine {
 
 ConstraintNames::ConstraintNames(const Snapshot& snapshot) {
   for (const auto& [name, table] : snapshot.tables) {
-    const auto note = [&](const Identifier& key, const TableName& owner) { owners_.emplace(std::pair(owner.full_schema(), key.key()), &owner); };
+    const auto note = [&](const Identifier& key, const TableName& owner) {
+      owners_.emplace(std::pair(owner.full_schema(), key.key()), &owner);
+    };
     if (table.primary_key) note(table.primary_key->name, table.name);
     for (const ForeignKey& key : table.foreign_keys) note(key.name, table.name);
   }
 }
 
-Violations ConstraintNames::clashes(const DesiredTable& desired, const ObservedTable* observed, const Actions& actions, bool unnamed) const {
+Violations ConstraintNames::clashes(const DesiredTable& desired, const ObservedTable* observed,
+                                    const Actions& actions, bool unnamed) const {
   Identifiers added;
   const auto add = [&](const Identifier& name, const Identifier& otherwise) {
     if (!name.empty() || unnamed) added.push_back(name.empty() ? otherwise : name);
   };
   if (observed == nullptr && desired.primary_key) add(desired.primary_key->name, platform_name(desired.name));
-  for (const SetPrimaryKey* set : all_of_type<SetPrimaryKey>(actions)) add(set->key.name, platform_name(desired.name));
-  for (const SetForeignKey* set : all_of_type<SetForeignKey>(actions)) add(set->key.name, platform_name(desired.name, set->key));
+  for (const SetPrimaryKey* set : all_of_type<SetPrimaryKey>(actions))
+    add(set->key.name, platform_name(desired.name));
+  for (const SetForeignKey* set : all_of_type<SetForeignKey>(actions))
+    add(set->key.name, platform_name(desired.name, set->key));
 
   Violations violations;
   for (const Identifier& name : added) {
@@ -29,7 +34,10 @@ Violations ConstraintNames::clashes(const DesiredTable& desired, const ObservedT
     for (auto owner = first; owner != last; ++owner) {
       const bool is_own = observed != nullptr && *owner->second == observed->name;
       if (is_own && !contains(kept_key_names(*observed, actions), name)) continue;
-      violations.push_back({name.text(), fmt::format("{} already names a key of {}, and key names are unique within a schema. Give the new key another name, or drop that key in an earlier apply.", in_quotes(name.text()), owner->second->full())});
+      violations.push_back(
+          {name.text(), fmt::format("{} already names a key of {}, and key names are unique within a schema. "
+                                    "Give the new key another name, or drop that key in an earlier apply.",
+                                    in_quotes(name.text()), owner->second->full())});
       break;
     }
   }

@@ -14,8 +14,10 @@ class ConstraintNames {
  public:
   explicit ConstraintNames(const Snapshot& snapshot);
 
-  /// The keys that the actions add under a name that is in use; with `unnamed`, one that the platform would pick too.
-  Violations clashes(const DesiredTable& desired, const ObservedTable* observed, const Actions& actions, bool unnamed) const;
+  /// The keys that the actions add under a name that is in use; with `unnamed`, one that the platform would
+  /// pick too.
+  Violations clashes(const DesiredTable& desired, const ObservedTable* observed, const Actions& actions,
+                     bool unnamed) const;
 
  private:
   /// By schema and lower-case name.

@@ -30,7 +30,8 @@ class KeyJudge {
   std::optional<std::size_t> awaited_parent(std::size_t place, const ForeignKey& key) const;
   ParentLists parent_lists() const;
   std::optional<Objection> objection_to(std::size_t place, const ForeignKey& key) const;
-  std::optional<Objection> objection_to_pairs(const Member& member, const ForeignKey& key, const Table& parent, const Table* observed_parent) const;
+  std::optional<Objection> objection_to_pairs(const Member& member, const ForeignKey& key,
+                                              const Table& parent, const Table* observed_parent) const;
 
   const Roster& roster_;
   const PlanOptions& options_;

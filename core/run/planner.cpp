@@ -22,7 +22,8 @@ namespace delta_engine {
 namespace {
 
 template <typename Difference>
-void record(std::vector<Change>& changes, const std::vector<Difference>& differences, const Baseline& baseline) {
+void record(std::vector<Change>& changes, const std::vector<Difference>& differences,
+            const Baseline& baseline) {
   for (const Difference& difference : differences) {
     for (Change& change : describe(difference)) {
       change.origin = baseline.origin_of(change);
@@ -47,14 +48,22 @@ std::vector<Hazard> find_hazards(const Drift& drift, const Baseline& baseline) {
 Strings warnings_about(const Member& member, const Strings& statements) {
   Strings warnings;
   if (member.deferred()) {
-    warnings.push_back(fmt::format("The table does not exist, and scope {} cannot create it, so it is deferred. If it should exist, check its name.", name_in(kScopeNames, member.desired.scope)));
+    warnings.push_back(
+        fmt::format("The table does not exist, and scope {} cannot create it, so it is deferred. If it "
+                    "should exist, check its name.",
+                    name_in(kScopeNames, member.desired.scope)));
   }
   for (const auto& property : member.desired.properties) {
-    if (member.reading.table == nullptr || member.reading.table->properties.value(property.key) != kRedacted) continue;
-    warnings.push_back(fmt::format("The catalog hides the value of the property {}, so it is not compared.", in_quotes(property.key)));
+    if (member.reading.table == nullptr || member.reading.table->properties.value(property.key) != kRedacted)
+      continue;
+    warnings.push_back(fmt::format("The catalog hides the value of the property {}, so it is not compared.",
+                                   in_quotes(property.key)));
   }
-  if (std::ranges::any_of(statements, [](const std::string& statement) { return has_text(statement, "${"); })) {
-    warnings.emplace_back("A name holds '${', which Spark may substitute and nothing can escape. Rename it, or turn spark.sql.variable.substitute off.");
+  if (std::ranges::any_of(statements,
+                          [](const std::string& statement) { return has_text(statement, "${"); })) {
+    warnings.emplace_back(
+        "A name holds '${', which Spark may substitute and nothing can escape. Rename it, or turn "
+        "spark.sql.variable.substitute off.");
   }
   return warnings;
 }
@@ -67,7 +76,8 @@ class TablePlanner {
   TablePlan plan(const Member& member, TableReport& report) const {
     TablePlan plan{&member};
     if (const auto& error = member.reading.error) {
-      report.failures.push_back(backend_failure(Phase::Read, "The read failed", error->exception_type, error->message));
+      report.failures.push_back(
+          backend_failure(Phase::Read, "The read failed", error->exception_type, error->message));
     } else if (member.deferred()) {
       report.deferred = true;
     } else {
@@ -106,7 +116,8 @@ class TablePlanner {
       plan = actions;
       sort_actions(plan, options_.batch);
       name_clashing_keys(plan, member.desired, observed, options_.batch);
-      add_failures(failures, kConstraintNameTaken, constraint_names_.clashes(member.desired, observed, plan, options_.batch));
+      add_failures(failures, kConstraintNameTaken,
+                   constraint_names_.clashes(member.desired, observed, plan, options_.batch));
       add_failures(failures, kPlanDoesNotConverge, rehearse(member, plan));
     }
     if (!failures.empty()) {
@@ -134,7 +145,10 @@ class TablePlanner {
       left.emplace_back(error.what());
     }
     if (left.empty()) return {};
-    return {{"", "A rehearsal of this plan did not bring the table in sync, so nothing runs. This is a defect in delta-engine: please report it with the declaration and a snapshot.", left}};
+    return {{"",
+             "A rehearsal of this plan did not bring the table in sync, so nothing runs. This is a defect in "
+             "delta-engine: please report it with the declaration and a snapshot.",
+             left}};
   }
 
   const Roster& roster_;
@@ -156,7 +170,8 @@ Report report_on_others(const RunInput& input, const Snapshot& snapshot) {
   }
   if (input.base) {
     for (const DesiredTable& table : *input.base) {
-      if (!declared.contains(table.name.full()) && input.options.select.holds(table.name)) report.no_longer_managed.push_back(table.name.full());
+      if (!declared.contains(table.name.full()) && input.options.select.holds(table.name))
+        report.no_longer_managed.push_back(table.name.full());
     }
     std::ranges::sort(report.no_longer_managed);
   }
@@ -167,7 +182,8 @@ Report report_on_others(const RunInput& input, const Snapshot& snapshot) {
     }
     for (const auto& error : snapshot.errors) seen.insert(error.first);
     for (const std::string& name : seen) {
-      if (!declared.contains(name) && schemas.contains(name.substr(0, name.rfind('.')))) report.unmanaged.push_back(name);
+      if (!declared.contains(name) && schemas.contains(name.substr(0, name.rfind('.'))))
+        report.unmanaged.push_back(name);
     }
   }
   return report;
@@ -176,7 +192,8 @@ Report report_on_others(const RunInput& input, const Snapshot& snapshot) {
 }  // namespace
 
 Run::Run(RunInput input, const Snapshot& snapshot)
-    : report(report_on_others(input, snapshot)), roster(std::move(input.tables), snapshot, input.options.select) {
+    : report(report_on_others(input, snapshot)),
+      roster(std::move(input.tables), snapshot, input.options.select) {
   std::optional<Roster> base;
   if (input.base) base.emplace(std::move(*input.base), snapshot, Selection());
   const KeyJudge keys(roster, input.options);

@@ -21,7 +21,8 @@ Member read_member(DesiredTable table, std::string name, const Snapshot& snapsho
 
 }  // namespace
 
-Roster::Roster(std::vector<DesiredTable> tables, const Snapshot& snapshot, const Selection& selection) : snapshot_(&snapshot) {
+Roster::Roster(std::vector<DesiredTable> tables, const Snapshot& snapshot, const Selection& selection)
+    : snapshot_(&snapshot) {
   std::map<std::string, DesiredTable*> by_name;
   for (DesiredTable& table : tables) {
     if (selection.holds(table.name)) by_name.emplace(table.name.full(), &table);
@@ -31,7 +32,8 @@ Roster::Roster(std::vector<DesiredTable> tables, const Snapshot& snapshot, const
     places_[name] = members_.size();
     const Member& member = members_.emplace_back(read_member(std::move(*table), name, snapshot));
     const ObservedTable* observed = member.reading.table;
-    if (observed != nullptr && observed->name != member.desired.name) renames_[observed->name.full()] = member.desired.name;
+    if (observed != nullptr && observed->name != member.desired.name)
+      renames_[observed->name.full()] = member.desired.name;
   }
   for (Member& member : members_) {
     for (ForeignKey& key : member.desired.foreign_keys) {

@@ -50,14 +50,17 @@ class CatalogProjector {
   void unlink(const ObservedTable& child) {
     for (const ForeignKey& key : child.foreign_keys) {
       ObservedTable* parent = edit(key.parent);
-      if (parent != nullptr) std::erase_if(parent->referenced_by, [&](const InboundKey& inbound) { return inbound.table == child.name; });
+      if (parent != nullptr)
+        std::erase_if(parent->referenced_by,
+                      [&](const InboundKey& inbound) { return inbound.table == child.name; });
     }
   }
 
   void follow_rename(const ObservedTable& renamed, const TableName& former) {
     const auto repoint = [&](const ObservedTable& child) {
       const auto points_here = [&](const ForeignKey& key) { return key.parent == former; };
-      ObservedTable* edited = std::ranges::any_of(child.foreign_keys, points_here) ? edit(child.name) : nullptr;
+      ObservedTable* edited =
+          std::ranges::any_of(child.foreign_keys, points_here) ? edit(child.name) : nullptr;
       if (edited == nullptr) return;
       for (ForeignKey& key : edited->foreign_keys) {
         if (points_here(key)) key.parent = renamed.name;
@@ -79,7 +82,8 @@ CatalogChange project_run(const Run& run, const Snapshot& catalog) {
   for (std::size_t at = 0; at < run.plans.size(); ++at) {
     const auto& [member, actions, done_after] = run.plans[at];
     if (actions.empty() || run.report.tables[at].failed()) continue;
-    projector.apply(member->reading.table == nullptr ? member->desired.name : member->reading.table->name, actions);
+    projector.apply(member->reading.table == nullptr ? member->desired.name : member->reading.table->name,
+                    actions);
   }
   return projector.finish();
 }

@@ -40,7 +40,7 @@ class Facts {
 
   void note_tags(const std::string& owner, const TextMap& tags) {
     for (const auto& [key, value] : tags) {
-      if (!key.starts_with("class.")) by_label["tag " + key + owner] = value;
+      if (!key.starts_with("class.")) by_label[fmt::format("tag {}{}", key, owner)] = value;
     }
   }
 
@@ -61,9 +61,12 @@ class Facts {
 
   void note_keys(const ObservedTable& table, const TableRenames& renames) {
     const auto rely = [](const auto& key) { return key.rely == true ? " RELY" : ""; };
-    if (const auto& key = table.primary_key) note("primary key " + key->name.text(), listed(key->columns) + rely(*key));
+    if (const auto& key = table.primary_key)
+      note("primary key " + key->name.text(), listed(key->columns) + rely(*key));
     for (const ForeignKey& key : table.foreign_keys) {
-      note("foreign key " + key.name.text(), fmt::format("{} → {} {}{}", listed(key.columns), parent_after(key, renames).full(), listed(key.referenced), rely(key)));
+      note("foreign key " + key.name.text(),
+           fmt::format("{} → {} {}{}", listed(key.columns), parent_after(key, renames).full(),
+                       listed(key.referenced), rely(key)));
     }
   }
 };
@@ -95,11 +98,13 @@ Strings movement(const Reading& before, const Reading& after, const TableRenames
     if (now == new_facts.end()) {
       lines.push_back(fmt::format("{} was removed (it was {})", label, in_quotes(value)));
     } else if (now->second != value) {
-      lines.push_back(fmt::format("{} changed from {} to {}", label, in_quotes(value), in_quotes(now->second)));
+      lines.push_back(
+          fmt::format("{} changed from {} to {}", label, in_quotes(value), in_quotes(now->second)));
     }
   }
   for (const auto& [label, value] : new_facts) {
-    if (!old_facts.contains(label)) lines.push_back(fmt::format("{} was added as {}", label, in_quotes(value)));
+    if (!old_facts.contains(label))
+      lines.push_back(fmt::format("{} was added as {}", label, in_quotes(value)));
   }
   return lines;
 }

@@ -15,7 +15,8 @@ std::string fingerprint(const Reading& reading);
 /// A line for each fact that differs. A key has not moved by following its parent through one of `renames`.
 Strings movement(const Reading& before, const Reading& after, const TableRenames& renames);
 
-/// Whether a projected table and one that was read agree, but for the protocol, which projection does not follow.
+/// Whether a projected table and one that was read agree, but for the protocol, which projection does not
+/// follow.
 bool looks_like(const ObservedTable& projected, const ObservedTable& read, const TableRenames& renames);
 
 }  // namespace delta_engine

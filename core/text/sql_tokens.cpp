@@ -17,7 +17,9 @@ bool is_plain(char character) {
          (character >= 'A' && character <= 'Z');
 }
 
-bool is_word_part(char character) { return is_plain(character) || static_cast<unsigned char>(character) >= 0x80; }
+bool is_word_part(char character) {
+  return is_plain(character) || static_cast<unsigned char>(character) >= 0x80;
+}
 
 class Lexer {
  public:
@@ -28,7 +30,8 @@ class Lexer {
     const std::size_t start = at_;
     Token token = at_ == sql_.size() ? Token{} : scan();
     token.source = sql_.substr(start, at_ - start);
-    if (token.kind == Token::Kind::Word || token.kind == Token::Kind::Number) token.value = lowercase(token.source);
+    if (token.kind == Token::Kind::Word || token.kind == Token::Kind::Number)
+      token.value = lowercase(token.source);
     return token;
   }
 
@@ -151,7 +154,8 @@ std::string backticked_if_needed(std::string_view name) {
 std::string sql_literal(std::string_view text) {
   std::string literal = "'";
   for (const char character : text) {
-    if (character == '\\' || character == '\'' || (character == '{' && literal.back() == '$')) literal += '\\';
+    if (character == '\\' || character == '\'' || (character == '{' && literal.back() == '$'))
+      literal += '\\';
     literal += character;
   }
   return literal += '\'';
@@ -188,7 +192,8 @@ void TokenCursor::expect(std::string_view text) {
 }
 
 void TokenCursor::fail(std::string_view expected) const {
-  throw SyntaxError(fmt::format("expected {} but found {}", expected, done() ? "the end" : in_quotes(peek().source)));
+  throw SyntaxError(
+      fmt::format("expected {} but found {}", expected, done() ? "the end" : in_quotes(peek().source)));
 }
 
 void TokenCursor::skip() {
@@ -205,7 +210,7 @@ void TokenCursor::skip() {
 std::string_view TokenCursor::since(const Token& first) const {
   if (&first == &peek()) return {};
   const std::string_view last = tokens_[at_ - 1].source;
-  return {first.source.data(), last.data() + last.size()};
+  return {first.source.data(), static_cast<std::size_t>(last.data() - first.source.data()) + last.size()};
 }
 
 }  // namespace delta_engine

@@ -29,7 +29,9 @@ struct Token {
   std::string_view source;
 
   /// A keyword, given in lower case, or a symbol.
-  bool is(std::string_view text) const { return (kind == Kind::Word || kind == Kind::Symbol) && value == text; }
+  bool is(std::string_view text) const {
+    return (kind == Kind::Word || kind == Kind::Symbol) && value == text;
+  }
   bool is_name() const { return kind == Kind::Word || kind == Kind::QuotedName; }
   /// A name in its own letter case.
   std::string name() const { return kind == Kind::QuotedName ? value : std::string(source); }
@@ -44,7 +46,9 @@ class TokenCursor {
   explicit TokenCursor(std::string_view sql);
 
   /// Past the last token there is `End`, for ever.
-  const Token& peek(std::size_t ahead = 0) const { return tokens_[std::min(at_ + ahead, tokens_.size() - 1)]; }
+  const Token& peek(std::size_t ahead = 0) const {
+    return tokens_[std::min(at_ + ahead, tokens_.size() - 1)];
+  }
   const Token& next();
   bool done() const { return peek().kind == Token::Kind::End; }
   bool take(std::string_view text);

@@ -45,7 +45,9 @@ std::string_view name_in(Words names, Enum value) {
   return names[static_cast<std::size_t>(value)];
 }
 
-inline bool has_text(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+inline bool has_text(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
 inline bool is_digit(char character) { return character >= '0' && character <= '9'; }
 
 std::vector<std::string_view> split(std::string_view text, char separator);

@@ -71,7 +71,8 @@ void append_code_point(std::string& text, char32_t code) {
 }
 
 bool may_have_capitals(std::string_view text) {
-  return std::ranges::any_of(text, [](unsigned char byte) { return byte >= 0x80 || (byte >= 'A' && byte <= 'Z'); });
+  return std::ranges::any_of(text,
+                             [](unsigned char byte) { return byte >= 0x80 || (byte >= 'A' && byte <= 'Z'); });
 }
 
 std::string lowercase(std::string_view text) {

@@ -30,8 +30,8 @@ function sources(...patterns) {
 function coreUnits(folder) {
   /** @type {{ file: string, command: string }[]} */
   const entries = JSON.parse(readFileSync(join(folder, "compile_commands.json"), "utf8"));
-  const units = entries.filter(({ command }) => command.includes("CMakeFiles/core.dir/"));
-  if (units.length === 0) throw new TaskError("compile_commands.json has nothing for the target `core`.");
+  const units = entries.filter(({ command }) => command.includes("core/CMakeFiles/core_"));
+  if (units.length === 0) throw new TaskError("compile_commands.json has nothing for the core.");
   return units.map(({ file }) => file.replace(/[^\w/]/g, "\\$&"));
 }
 

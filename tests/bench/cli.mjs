@@ -9,7 +9,10 @@ import { median, rounded, show } from "./timing.mjs";
 
 const cli = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 const cwd = mkdtempSync(join(tmpdir(), "delta-engine-bench-"));
-const node = (...args) => execFileSync(process.execPath, args, { cwd, stdio: "pipe", maxBuffer: 2 ** 28 });
+// With this variable set, every Node starts by loading certificates, which would flatter the ratio.
+const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
+const node = (...args) =>
+  execFileSync(process.execPath, args, { cwd, env, stdio: "pipe", maxBuffer: 2 ** 28 });
 
 /** Writes a snapshot, a YAML file for each table, and the same declarations as one JSON file. */
 function prepare(count) {

@@ -56,8 +56,10 @@ export const snapshotOf = (tables) => ({
 
 /** Tables with comments, tags and keys, a tenth of them drifted. Each is a child of its schema's first. */
 export function estate(count, { columns = 50, parentOf = (index) => index - (index % SCHEMA_SIZE) } = {}) {
-  const tables = Array.from({ length: count }, (_, index) => table(index, columns, parentOf(index)));
-  const before = tables.map((declared, index) => (index % 10 === 0 ? earlier(declared) : declared));
   // Through JSON, as documents from files are: nothing shared, and every string flat.
-  return JSON.parse(JSON.stringify({ declarations: { tables }, before, snapshot: snapshotOf(before) }));
+  const parsed = (value) => JSON.parse(JSON.stringify(value));
+  const tables = Array.from({ length: count }, (_, index) => parsed(table(index, columns, parentOf(index))));
+  const before = tables.map((declared, index) => (index % 10 === 0 ? earlier(declared) : declared));
+  const snapshot = { ...snapshotOf([]), tables: before.map((declared) => parsed(asObserved(declared))) };
+  return { declarations: { tables }, before, snapshot };
 }

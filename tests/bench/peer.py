@@ -1,7 +1,7 @@
 """Runs the Python delta-engine against a Statement Execution API.
 
-Reads a job as JSON on stdin, and prints what the sync took and found. With `replays`, the answers of a
-first run are kept in memory, and the time is the median of that many runs without any I/O.
+Reads a job as JSON on stdin, and prints what the sync took and found. A job with `recordings` keeps the
+answers of those runs in memory, and is timed on them without any I/O.
 """
 
 import http.client
@@ -38,9 +38,8 @@ class Row(dict[str, str | None]):
 class Connection:
     """As much of a DB-API connection and cursor as the package uses, on one kept-alive socket."""
 
-    def __init__(self, options: dict[str, str], remembers: bool) -> None:
-        self.remembers = remembers
-        self.answers: dict[str, list[Row]] = {}
+    def __init__(self, options: dict[str, str], answers: dict[str, list[Row]] | None) -> None:
+        self.answers = answers
         self.http = http.client.HTTPConnection(urlsplit(options["host"]).netloc)
         self.headers = {"Authorization": f"Bearer {options['token']}"}
         self.request = {"warehouse_id": options["warehouseId"], "wait_timeout": "50s"}
@@ -50,7 +49,7 @@ class Connection:
         return self
 
     def execute(self, statement: str) -> None:
-        if statement in self.answers:
+        if self.answers is not None and statement in self.answers:
             self.rows = self.answers[statement]
             return
         body = json.dumps({**self.request, "statement": statement}).encode()
@@ -62,7 +61,7 @@ class Connection:
         names = [column["name"] for column in columns]
         rows = answer.get("result", {}).get("data_array", [])
         self.rows = [Row(zip(names, cells, strict=True)) for cells in rows]
-        if self.remembers:
+        if self.answers is not None:
             self.answers[statement] = self.rows
 
     def fetchall(self) -> list[Row]:
@@ -98,14 +97,16 @@ def declare(tables: list[dict[str, Any]]) -> list[schema.DeltaTable]:
 def main() -> None:
     logging.disable(logging.CRITICAL)
     job = json.load(sys.stdin)
-    replays = job.get("replays", 0)
-    engine = build_sql_engine(Connection(job["options"], remembers=replays > 0))
+    answers: dict[str, list[Row]] | None = {} if "recordings" in job else None
+    for part in job.get("recordings", []):
+        build_sql_engine(Connection(part["options"], answers)).sync(*declare(part["tables"]), dry_run=True)
+    engine = build_sql_engine(Connection(job["options"], answers))
     seconds = []
-    for _ in range(replays + 1):
+    for _ in range(job.get("runs", 1)):
         started = time.perf_counter()
         report = engine.sync(*declare(job["tables"]), dry_run=job["dryRun"]).to_dict()
         seconds.append(time.perf_counter() - started)
-    json.dump({"seconds": statistics.median(seconds[-replays:]), "report": report}, sys.stdout)
+    json.dump({"seconds": statistics.median(seconds), "report": report}, sys.stdout)
 
 
 if __name__ == "__main__":

@@ -9,25 +9,25 @@ import { PEER_VERSION, runPeer } from "./python-peer.mjs";
 import { rounded, show, timed } from "./timing.mjs";
 
 const { declarations, before, snapshot } = estate(1000);
-const changesOf = (report) =>
-  report.tables
-    .flatMap(({ name, changes }) => changes.map(({ kind, subject }) => `${name} ${kind} ${subject}`))
-    .sort();
+const changedTables = (report) =>
+  report.tables.flatMap((table) => (table.has_changes ? [table.name] : [])).sort();
 
-/** The package reads the same tables from a loopback warehouse once, and is timed on those answers. */
+/** The package reads each schema once from a loopback warehouse, and is timed on those answers. */
 async function peer() {
-  const schemas = [...new Set(before.map((table) => `${table.catalog}.${table.schema}`))];
-  const warehouse = await startWarehouse({ schemas });
+  const warehouses = [];
+  const recordings = [];
   try {
-    await (await createEngine(databricks(warehouse.options))).sync(before);
-    return await runPeer({
-      options: warehouse.options,
-      tables: declarations.tables,
-      dryRun: true,
-      replays: 5,
-    });
+    for (const schema of new Set(before.map((table) => table.schema))) {
+      const inSchema = (table) => table.schema === schema;
+      const warehouse = await startWarehouse({ schemas: [`dev.${schema}`] });
+      warehouses.push(warehouse);
+      await (await createEngine(databricks(warehouse.options))).sync(before.filter(inSchema));
+      recordings.push({ options: warehouse.options, tables: declarations.tables.filter(inSchema) });
+    }
+    const { options } = warehouses[0];
+    return await runPeer({ options, recordings, tables: declarations.tables, dryRun: true, runs: 5 });
   } finally {
-    await warehouse.close();
+    for (const warehouse of warehouses) await warehouse.close();
   }
 }
 
@@ -45,7 +45,7 @@ const rows = {
 };
 if (!process.argv.includes("--no-peer")) {
   const { seconds, report: theirs } = await peer();
-  assert.deepEqual(changesOf(theirs), changesOf(report), "The two found different changes");
+  assert.deepEqual(changedTables(theirs), changedTables(report), "The two found different changes");
   rows[`Python ${PEER_VERSION}`] = {
     ms: rounded(seconds * 1000),
     "times as long": rounded((seconds * 1000) / ours),

@@ -41,7 +41,7 @@ async function growth(make, size) {
 show("Ten times the input", {
   "One table of 10,000 columns, all changed": await growth(wideTable, 10_000),
   "A chain of 5,000 foreign keys": await growth(chain, 5000),
-  "10,000 tables of 50 columns": await growth((count) => ({ ...estate(count), before: undefined }), 10_000),
+  "10,000 tables of 50 columns": await growth(estate, 10_000),
 });
 console.log(
   `Peak memory of the process, its input included: ${Math.round(process.resourceUsage().maxRSS / 1000)} MB`,

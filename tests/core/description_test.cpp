@@ -3,7 +3,10 @@
 namespace {
 
 json described(const std::string& description, const json& statement = nullptr) {
-  return result_of({{"command", "describe"}, {"table", "c.s.t"}, {"description", description}, {"create_statement", statement}});
+  return result_of({{"command", "describe"},
+                    {"table", "c.s.t"},
+                    {"description", description},
+                    {"create_statement", statement}});
 }
 
 constexpr const char* kThreeColumns = R"({"type": "MANAGED", "provider": "delta", "columns": [
@@ -12,7 +15,8 @@ constexpr const char* kThreeColumns = R"({"type": "MANAGED", "provider": "delta"
 }  // namespace
 
 TEST_CASE("a description becomes a snapshot table") {
-  const json table = described(R"({"type": "MANAGED", "provider": "delta", "location": "s3://x/__unitystorage", "new_key": 1,
+  const json table =
+      described(R"({"type": "MANAGED", "provider": "delta", "location": "s3://x/__unitystorage", "new_key": 1,
     "columns": [
       {"name": "At", "type": {"name": "timestamp_ltz"}, "nullable": false},
       {"name": "s", "type": {"name": "struct", "fields": [
@@ -20,8 +24,10 @@ TEST_CASE("a description becomes a snapshot table") {
       {"name": "span", "type": {"name": "interval", "start_unit": "day", "end_unit": "second"}},
       {"name": "odd", "type": {"name": "vector<3>"}}],
     "clustering_columns": ["s.`a b`"], "table_properties": {"delta.constraints.Ok": "At > 0"},
-    "column_masks": [{"column_name": "s", "function_name": {"catalog_name": "c", "schema_name": "s", "function_name": "m"}}]})")["table"];
-  CHECK(pluck(table["columns"], "type") == Lines{"TIMESTAMP", "STRUCT<`a b`: STRING COMMENT 'it\\'s'>", "INTERVAL DAY TO SECOND", "vector<3>"});
+    "column_masks": [{"column_name": "s", "function_name": {"catalog_name": "c", "schema_name": "s", "function_name": "m"}}]})")
+          ["table"];
+  CHECK(pluck(table["columns"], "type") ==
+        Lines{"TIMESTAMP", "STRUCT<`a b`: STRING COMMENT 'it\\'s'>", "INTERVAL DAY TO SECOND", "vector<3>"});
   CHECK(table["columns"][0]["nullable"] == false);
   CHECK(table["columns"][1]["mask"]["function"] == "c.s.m");
   CHECK(table["clustered_by"] == json{"s.`a b`"});

@@ -7,18 +7,20 @@
 using namespace delta_engine;
 
 TEST_CASE("one expression is accepted") {
-  for (const char* text : {"0", "-1.5e3", ".5", "'a;b)--'", "current_timestamp()", "NULL", "a is not null and b not in (1, 2)",
-                           "date '2020-01-01' + interval 1 day", "case when a then 1 else 2 end", "x not between 1 and 2",
-                           "a.b[0]::string rlike r'\\d'", "a is not distinct from b", "comment <> ''", "interval > 0",
-                           "forall(a, x -> x > 0)", "now() - interval '1' day", "a <=> !b"}) {
+  for (const char* text :
+       {"0", "-1.5e3", ".5", "'a;b)--'", "current_timestamp()", "NULL", "a is not null and b not in (1, 2)",
+        "date '2020-01-01' + interval 1 day", "case when a then 1 else 2 end", "x not between 1 and 2",
+        "a.b[0]::string rlike r'\\d'", "a is not distinct from b", "comment <> ''", "interval > 0",
+        "forall(a, x -> x > 0)", "now() - interval '1' day", "a <=> !b"}) {
     INFO(text);
     CHECK(expression_fault(text).empty());
   }
 }
 
 TEST_CASE("an expression cannot end its clause or carry another") {
-  for (const char* text : {"", "1) OR (1", "1; DROP TABLE t", "1, b INT", "1 -- x", "1 /* x */", "'open", "(1", "(1]", "0 NOT NULL",
-                           "0 COMMENT 'x'", "'a' COMMENT 'x'", "1 + COMMENT 'x'", "0 MASK f", "${env:HOME}", "`${x}` > 0", "a +"}) {
+  for (const char* text : {"", "1) OR (1", "1; DROP TABLE t", "1, b INT", "1 -- x", "1 /* x */", "'open",
+                           "(1", "(1]", "0 NOT NULL", "0 COMMENT 'x'", "'a' COMMENT 'x'", "1 + COMMENT 'x'",
+                           "0 MASK f", "${env:HOME}", "`${x}` > 0", "a +"}) {
     INFO(text);
     CHECK_FALSE(expression_fault(text).empty());
   }
@@ -34,11 +36,13 @@ TEST_CASE("the platform's re-spelling is no difference") {
 }
 
 TEST_CASE("strings in an expression are made safe") {
-  CHECK(expression_sql(" a = 'it''s' or b = '${x}' or c = '\\d' ") == R"(a = 'it\'s' or b = '$\{x}' or c = '\d')");
+  CHECK(expression_sql(" a = 'it''s' or b = '${x}' or c = '\\d' ") ==
+        R"(a = 'it\'s' or b = '$\{x}' or c = '\d')");
 }
 
 TEST_CASE("functions, types and units are no columns") {
-  const auto paths = mentioned_columns("cast(`a b`.c as date) > date '2020-01-01' + interval 1 day + year(d[0].e)");
+  const auto paths =
+      mentioned_columns("cast(`a b`.c as date) > date '2020-01-01' + interval 1 day + year(d[0].e)");
   CHECK(join(paths, " ", dotted) == "a b.c d");
 }
 

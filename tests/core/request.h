@@ -32,14 +32,21 @@ inline json observed(const std::string& text) {
   return table;
 }
 
-inline json snapshot_of(const std::vector<json>& tables) { return {{"snapshot_version", 1}, {"covers", {"*"}}, {"tables", tables}}; }
+inline json snapshot_of(const std::vector<json>& tables) {
+  return {{"snapshot_version", 1}, {"covers", {"*"}}, {"tables", tables}};
+}
 
-inline json request_for(const char* command, const std::vector<json>& declarations, const std::vector<json>& tables, const json& options = json::object()) {
-  return {{"command", command}, {"declarations", {{"tables", declarations}}}, {"snapshot", snapshot_of(tables)}, {"options", options}};
+inline json request_for(const char* command, const std::vector<json>& declarations,
+                        const std::vector<json>& tables, const json& options = json::object()) {
+  return {{"command", command},
+          {"declarations", {{"tables", declarations}}},
+          {"snapshot", snapshot_of(tables)},
+          {"options", options}};
 }
 
 /// The report on one table that is present.
-inline json plan_table(const std::string& has, const std::string& wants, const json& options = json::object()) {
+inline json plan_table(const std::string& has, const std::string& wants,
+                       const json& options = json::object()) {
   return result_of(request_for("plan", {declared(wants)}, {observed(has)}, options))["tables"][0];
 }
 

@@ -11,7 +11,9 @@ std::string respelled(std::string_view text, TypeStyle style = TypeStyle::Sql) {
   return parsed.error.empty() ? spell(parsed.type, style) : parsed.error;
 }
 
-TypeChange change_of(std::string_view from, std::string_view to) { return classify_change(parse_type(from).type, parse_type(to).type); }
+TypeChange change_of(std::string_view from, std::string_view to) {
+  return classify_change(parse_type(from).type, parse_type(to).type);
+}
 
 }  // namespace
 
@@ -35,11 +37,13 @@ TEST_CASE("a wrong type says what to write") {
   CHECK(has_text(respelled("int not null"), "nullable: false"));
   CHECK(has_text(respelled("varchar"), "needs a length"));
   CHECK(has_text(respelled("struct<a: int, A: int>"), "two fields"));
-  for (const char* text : {"decimal(39)", "decimal(0)", "decimal(4,5)", "decimal(4,-1)"}) CHECK(has_text(respelled(text), "out of range"));
+  for (const char* text : {"decimal(39)", "decimal(0)", "decimal(4,5)", "decimal(4,-1)"})
+    CHECK(has_text(respelled(text), "out of range"));
 }
 
 TEST_CASE("a type cannot carry a clause") {
-  for (const char* text : {"int default 1", "interval day comment 'x'", "geometry(1) x", "string collate `a b`", "int) --"}) {
+  for (const char* text :
+       {"int default 1", "interval day comment 'x'", "geometry(1) x", "string collate `a b`", "int) --"}) {
     CHECK_FALSE(parse_type(text).error.empty());
   }
 }

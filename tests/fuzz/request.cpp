@@ -26,7 +26,8 @@ void reshape(json& request, std::minstd_rand& random) {
   collect(request, values);
   json& target = *values[random() % values.size()];
   json source = *values[random() % values.size()];
-  for (int tries = 0; tries < 8 && source.type() != target.type(); ++tries) source = *values[random() % values.size()];
+  for (int tries = 0; tries < 8 && source.type() != target.type(); ++tries)
+    source = *values[random() % values.size()];
   if (target.is_structured() && !target.empty() && random() % 2 == 0) {
     target.erase(std::next(target.begin(), static_cast<std::ptrdiff_t>(random() % target.size())));
   } else {
@@ -37,7 +38,8 @@ void reshape(json& request, std::minstd_rand& random) {
 }  // namespace
 
 // Changing bytes alone rarely leaves valid JSON, and so rarely reaches the planner.
-extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t most, unsigned seed) {
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t most,
+                                               unsigned seed) {
   std::minstd_rand random(seed);
   const bool shallow = std::count(data, data + size, '[') + std::count(data, data + size, '{') < 500;
   json request = json::parse(as_text(data, shallow ? size : 0), nullptr, false);
@@ -52,7 +54,10 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string answer = delta_engine::handle_request(as_text(data, size));
   require(json::accept(answer), "every request gets an answer in JSON");
+  const bool was_read = !delta_engine::has_text(answer, "The input cannot be read");
+  require(!was_read || json::accept(as_text(data, size)), "our scanner accepts only what nlohmann does");
   const bool quotes_a_report = delta_engine::has_text(as_text(data, size), "PlanDoesNotConverge");
-  require(quotes_a_report || !delta_engine::has_text(answer, "\"rule\":\"PlanDoesNotConverge\""), "every accepted plan converges");
+  require(quotes_a_report || !delta_engine::has_text(answer, "\"rule\":\"PlanDoesNotConverge\""),
+          "every accepted plan converges");
   return 0;
 }

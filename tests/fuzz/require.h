@@ -5,7 +5,9 @@
 #include <cstdlib>
 #include <string_view>
 
-inline std::string_view as_text(const std::uint8_t* data, std::size_t size) { return {reinterpret_cast<const char*>(data), size}; }
+inline std::string_view as_text(const std::uint8_t* data, std::size_t size) {
+  return {reinterpret_cast<const char*>(data), size};
+}
 
 inline void require(bool holds, const char* claim) {
   if (holds) return;
