@@ -1,4 +1,4 @@
-// Files that flags such as --out name. A slip of the hand there must not cost an input.
+// Files that flags such as --out name. A slip of the hand there must not cost a file.
 import { accessSync, constants, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { CommandError, UsageError } from "./exit.js";
@@ -8,8 +8,14 @@ export type Inputs = Record<string, string | readonly string[] | undefined>;
 
 const FLAGS = { plan: "--out", snapshot: "--out", page: "--html", viewer: "--out" };
 type Kind = keyof typeof FLAGS;
+const NAMES: Record<Kind, string> = {
+  plan: "a saved plan",
+  snapshot: "a snapshot or a local catalog",
+  page: "a review page",
+  viewer: "a review page",
+};
 
-/** Refuses an output that would replace an input, or that cannot be written. Call it before the work. */
+/** Refuses an output that would replace another file, or that cannot be written. Call it before the work. */
 export function checkOutputs(outputs: Partial<Record<Kind, string | undefined>>, inputs: Inputs): void {
   const wanted = Object.entries(outputs).filter((output): output is [Kind, string] => Boolean(output[1]));
   if (wanted.length === 0) return;
@@ -22,8 +28,10 @@ export function checkOutputs(outputs: Partial<Record<Kind, string | undefined>>,
     if (stat(path)?.isDirectory() || /[\\/]$/.test(path))
       throw new UsageError(`${given} is a folder. Name a file.`);
     if (path === "-") throw new UsageError(`${FLAGS[kind]} cannot be stdout here. Name a file.`);
-    const lost = taken.get(identity(path)) ?? otherContent(path, kind);
-    if (lost) throw new UsageError(`${given} would overwrite ${lost}. Choose another path.`);
+    const input = taken.get(identity(path));
+    if (input) throw new UsageError(`${given} would overwrite ${input}. Choose another path.`);
+    const other = otherContent(path, kind);
+    if (other) throw new UsageError(`${given} would overwrite ${other}. Choose another path, or delete it.`);
     if (!isWritable(path))
       throw new CommandError(`${given} cannot be written. Choose a folder that you can write to.`);
     taken.set(identity(path), `the ${FLAGS[kind]} file`);
@@ -47,19 +55,29 @@ function identity(path: string): string {
   return parent === resolve(path) ? parent : join(identity(parent), basename(path));
 }
 
-/** Catches inputs that this run does not read, such as the first file of `--out tables/*.yaml`. */
+/** Only an earlier output of the same kind is replaced. This names whatever else the file holds. */
 function otherContent(path: string, kind: Kind): string | undefined {
   const found = stat(path);
   if (!found?.isFile() || found.size === 0n) return undefined;
-  // Dropping the zero bytes finds the keys in UTF-16 too.
-  const text = readFileSync(path, "latin1").replaceAll("\0", "");
-  if (/^<!doctype html/i.test(text)) return undefined;
+  const held = kindOf(path);
+  if (held === (kind === "viewer" ? "page" : kind)) return undefined;
+  return held ? NAMES[held] : `a file that is not ${NAMES[kind]}`;
+}
+
+function kindOf(path: string): Kind | undefined {
+  let text: string;
+  try {
+    // Dropping the zero bytes finds the keys in UTF-16 too.
+    text = readFileSync(path, "latin1").replaceAll("\0", "");
+  } catch {
+    return undefined;
+  }
+  if (/^<!doctype html/i.test(text)) return text.includes("delta-engine</title>") ? "page" : undefined;
+  // A JSON object, after any byte order mark.
+  if (!/^[\s\xbb-\xff]*\{/.test(text)) return undefined;
   // A saved plan holds a snapshot, so it is looked for first.
-  if (/"plan_version"\s*:/.test(text)) return kind === "plan" ? undefined : "a saved plan";
-  if (/"snapshot_version"\s*:/.test(text))
-    return kind === "snapshot" ? undefined : "a snapshot or a local catalog";
-  const isSource = /\.(ya?ml|m?[jt]s)$/i.test(realpathSync(path));
-  return isSource || /"(tables|columns)"\s*:/.test(text) ? "what may be declarations" : undefined;
+  if (/"plan_version"\s*:/.test(text)) return "plan";
+  return /"snapshot_version"\s*:/.test(text) ? "snapshot" : undefined;
 }
 
 /** A file is replaced from beside it, so it is the nearest existing folder that must allow writing. */

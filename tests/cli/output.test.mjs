@@ -22,14 +22,22 @@ const OVERWRITES = {
   "snapshot tables --local catalog.json --out catalog.json": "catalog.json",
   "snapshot --schema dev.silver --local catalog.json --out tables/all.json": "tables/all.json",
   "viewer --out tables/all.json": "tables/all.json",
+  [`${PLAN} --out package.json`]: "package.json",
+  [`${PLAN} --out notes.md`]: "notes.md",
+  [`${PLAN} --html index.html`]: "index.html",
+  "snapshot tables --local catalog.json --out package.json": "package.json",
+  "viewer --out index.html": "index.html",
 };
 
-test("an output flag never overwrites an input", async (t) => {
+test("an output flag never overwrites an input, or a file of another kind", async (t) => {
   const files = {
     "delta-engine.yaml": "targets:\n  dev: { local: dev.json }\n  prod: { local: prod.json }\n",
     "prod.json": snapshot([table("orders")]),
     "unread.json": table("stores"),
     "helper.ts": "export const audit = [];",
+    "package.json": { name: "shop" },
+    "notes.md": 'A plan starts with "plan_version": 1.',
+    "index.html": "<!doctype html><title>Shop</title>",
   };
   const folder = project(t, { files });
   symlinkSync("catalog.json", folder.path("symlink.json"));
@@ -44,8 +52,8 @@ test("an output flag never overwrites an input", async (t) => {
   await refuses(2, folder.run(`${PLAN} --out tables`), /is a folder/);
 });
 
-test("an earlier output is replaced, even among the declarations", async (t) => {
-  const folder = project(t);
+test("an earlier output is replaced, even among the declarations, and so is an empty file", async (t) => {
+  const folder = project(t, { files: { "review.html": "" } });
   const command = "plan . --local catalog.json --out plan.json --html review.html";
   await succeeds(folder.run(command));
   await succeeds(folder.run(`${command} --no-batch`));
