@@ -50,6 +50,8 @@ function isFile(path: string | undefined): path is string {
   return path !== undefined && existsSync(path) && statSync(path).isFile();
 }
 
+const hasFiles = ({ files, unreadable }: LoadedDeclarations) => files.length + unreadable.length > 0;
+
 /** The config file, and the other files that a command reads. */
 export class Project {
   /** What has been read, and so must not be written. */
@@ -94,20 +96,21 @@ export class Project {
     const remaining = [];
     for (const pattern of patterns) {
       const isGone = !hasGlob(pattern) && !existsSync(parsePattern(pattern, process.cwd()).path);
-      const wasDeleted = isGone && (await this.#load("base", [pattern], { gitRef })).files.length > 0;
+      const wasDeleted = isGone && hasFiles(await this.#load("base", [pattern], { gitRef }));
       if (!wasDeleted) remaining.push(pattern);
     }
     const base = await this.#load("base", patterns, { gitRef });
-    const now = await this.#load("declarations", remaining, { allowEmpty: base.files.length > 0 });
+    const now = await this.#load("declarations", remaining, { allowEmpty: hasFiles(base) });
     await this.#noteUnsound(base);
     return { ...now, base: base.declarations };
   }
 
-  /** The core takes an invalid table of the base as absent, which would otherwise be a puzzle. */
-  async #noteUnsound({ declarations, locate }: LoadedDeclarations): Promise<void> {
+  /** An invalid table or file of the base is taken as absent, which would otherwise be a puzzle. */
+  async #noteUnsound({ declarations, locate, unreadable }: LoadedDeclarations): Promise<void> {
     const faults = this.core.call("lint", { declarations }).filter(({ rule }) => rule === "declaration");
-    if (faults.length === 0) return;
-    const { message } = new SourceError(faults.map((fault) => locateProblem(fault, locate)));
+    const problems = [...unreadable, ...faults.map((fault) => locateProblem(fault, locate))];
+    if (problems.length === 0) return;
+    const { message } = new SourceError(problems);
     await note(`The base has invalid tables. They count as not declared there.\n${message}`);
   }
 
@@ -133,6 +136,7 @@ export class Project {
   }
 
   located(error: InputError): SourceError {
+    if (error.cause instanceof SourceError) return error.cause;
     return new SourceError(
       error.problems.map((problem) =>
         problem.document === "options"

@@ -47,6 +47,8 @@ export interface LoadedDeclarations {
   files: string[];
   /** Takes a path as the core reports it: `["tables", 0, "columns", 2, "type"]`. */
   locate: Locate;
+  /** At a git ref, the faults of the files that gave no tables. Nobody can mend a file there. */
+  unreadable: SourceProblem[];
 }
 
 /** The work tree, or a copy of a commit. */
@@ -102,6 +104,7 @@ class Loader {
   readonly #tree: Tree;
   readonly #options: LoadOptions;
   readonly #problems: SourceProblem[] = [];
+  readonly #unreadable: SourceProblem[] = [];
   #modules: ModuleLoader | undefined;
   #size = 0;
 
@@ -138,6 +141,7 @@ class Loader {
     return {
       declarations: { tables },
       files,
+      unreadable: this.#unreadable,
       locate([, index, ...rest], side) {
         const origin = typeof index === "number" ? origins[index] : undefined;
         return (
@@ -201,17 +205,16 @@ class Loader {
 
   /** Notes a file's problems and goes on, so that one run reports those of every file. */
   async #read(found: FoundFile, file: string): Promise<CollectedTables | undefined> {
+    const format = formatOf(found.path);
+    if (format === "code" && this.#options.allowCode === false) {
+      const message = "This declaration is code, and code is refused in this run. Write it as YAML or JSON.";
+      this.#problems.push({ file, message });
+      return undefined;
+    }
     let text = "";
     try {
-      const format = formatOf(found.path);
       if (!format)
         throw fileError(file, `A declaration file's name ends in one of ${EXTENSIONS.join(", ")}.`);
-      if (format === "code" && this.#options.allowCode === false) {
-        throw fileError(
-          file,
-          "This declaration is code, and code is refused in this run. Write it as YAML or JSON.",
-        );
-      }
       const limit = format === "json" ? LIMITS.documentBytes : LIMITS.declarationBytes;
       text = readTextFile(found.path, { file, what: "declaration file", limit });
       if (format === "code") {
@@ -231,8 +234,9 @@ class Loader {
       this.#size += parsed.size;
       return collectTables(parsed, this.#options);
     } catch (error) {
-      if (error instanceof TextError) this.#problems.push(...problemsInText(error, file, text));
-      else if (error instanceof SourceError) this.#problems.push(...error.problems);
+      const problems = this.#options.gitRef === undefined ? this.#problems : this.#unreadable;
+      if (error instanceof TextError) problems.push(...problemsInText(error, file, text));
+      else if (error instanceof SourceError) problems.push(...error.problems);
       else throw error;
       return undefined;
     }

@@ -81,6 +81,26 @@ test("an unknown ref, no repository and a fault at the ref each get a message", 
   assert.match(mended.stderr, /count as not declared.*main.*all\.json:\d+/s);
 });
 
+test("a file that cannot be read at the ref does not block the change that mends or deletes it", async (t) => {
+  const broken = { "stores.yaml": "name: [stores", "stores.mjs": "export const = ;", "stores.json": "{" };
+  for (const [name, text] of Object.entries(broken)) {
+    const file = `tables/${name}`;
+    const folder = project(t, { files: { [file]: text } });
+    folder.commit();
+    await refuses(1, folder.run(OFFLINE), /^tables\/stores/);
+
+    const mended = `${name.endsWith(".mjs") ? "export default " : ""}${JSON.stringify(table("stores"))}`;
+    const { stdout, stderr } = await succeeds(
+      folder.write({ [file]: mended }).run(`${OFFLINE} --format json`),
+    );
+    assert.deepEqual(states(JSON.parse(stdout)), { orders: "unchanged", stores: "planned" });
+    assert.match(stderr, /count as not declared.*main.*stores\.\w+:\d+/s);
+
+    rmSync(folder.path(file));
+    await succeeds(folder.run(`plan ${file} --base main --offline`));
+  }
+});
+
 test("--no-code holds at the ref too", async (t) => {
   const folder = project(t, { files: { "tables/run.mjs": 'console.log("it ran");' } });
   folder.commit();

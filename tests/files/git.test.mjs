@@ -64,10 +64,8 @@ test("a problem at the base names the ref and shows the old line", async (t) => 
   const folder = workspace(t, { "a.yaml": yaml("a").replace("int", "int, type: long") });
   folder.commit();
   folder.write({ "a.yaml": yaml("a") });
-  assert.match(
-    await refusal(folder, "plan a.yaml --base main --offline"),
-    /main:a\.yaml:5:28: .*repeated.*\n.*type: long/,
-  );
+  const { stderr } = await folder.run("plan a.yaml --base main --offline");
+  assert.match(stderr, /main:a\.yaml:5:28: .*repeated.*\n.*type: long/);
 });
 
 test("a base that cannot be read says why", async (t) => {
@@ -77,7 +75,7 @@ test("a base that cannot be read says why", async (t) => {
   assert.match(await plan("main"), /not a git repository/);
   folder.commit();
   assert.match(await plan("mian"), /"mian" was not found/);
-  assert.match(await plan("--output=written"), /is not a git ref/);
+  assert.match(await plan("-owritten"), /is not a git ref/);
   assert.equal(folder.has("written"), false);
   assert.match(await plan("main", {}, "../outside"), /outside the git repository/);
 
