@@ -1,11 +1,11 @@
 import { mkdir, realpath, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import type { Snapshot } from "../../wasm/documents.js";
-import { ConfigurationError } from "../../wasm/errors.js";
+import { ConfigurationError, InputError } from "../../wasm/errors.js";
 import type { EmbeddedCatalog } from "../engine/backend.js";
 import { writeAtomically } from "../files/atomic-write.js";
 import { readJsonFile } from "../files/json-file.js";
-import { fileError } from "../files/source-error.js";
+import { fileError, formatProblem, SourceError } from "../files/source-error.js";
 import { asCatalog, emptyCatalog } from "./contents.js";
 import { lockFile } from "./file-lock.js";
 
@@ -24,6 +24,20 @@ export function localCatalog(path: string): EmbeddedCatalog {
 
 async function read(file: string): Promise<Snapshot> {
   if ((await version(file)) === undefined) return emptyCatalog();
+  try {
+    return parse(file);
+  } catch (cause) {
+    if (!(cause instanceof SourceError)) throw cause;
+    const problems = cause.problems.map((problem) => ({
+      document: "snapshot",
+      path: [],
+      message: formatProblem({ ...problem, sourceLine: "" }),
+    }));
+    throw Object.assign(new InputError(problems), { cause });
+  }
+}
+
+function parse(file: string): Snapshot {
   const { value } = readJsonFile(file, "local catalog");
   // Any JSON object would pass for an empty catalog, and then be written to.
   if (Object(value).snapshot_version === undefined) {
@@ -68,6 +82,7 @@ async function explained<Result>(file: string, work: () => Promise<Result>): Pro
   try {
     return await work();
   } catch (cause) {
+    if (cause instanceof SourceError) throw new ConfigurationError(cause.message, { cause });
     if (!(cause instanceof Error && "syscall" in cause)) throw cause;
     throw new ConfigurationError(
       `Cannot use ${file} as the local catalog (${cause.message}). Choose a file in a folder that you can write to.`,

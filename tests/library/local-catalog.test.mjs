@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
-import { createEngine, localCatalog } from "delta-engine";
+import { createEngine, InputError, localCatalog } from "delta-engine";
 import { declared, ID, observed, snapshotOf } from "../support/tables.mjs";
 import { evolved, failedReport, states } from "./live.mjs";
 
@@ -89,9 +89,14 @@ test("a corrupt file is never overwritten", async (t) => {
   ];
   for (const text of corrupt) {
     const { engine, file, folder } = await local(t, text);
-    await assert.rejects(engine.sync([declared()]), { name: /^(Input|Source)Error$/ }, text);
+    await assert.rejects(engine.sync([declared()]), InputError, text);
     assert.deepEqual([fs.readFileSync(file, "utf8"), fs.readdirSync(folder)], [text, ["catalog.json"]]);
   }
+});
+
+test("a syntax error is reported with the file and the line", async (t) => {
+  const { engine } = await local(t, '{\n  "snapshot_version": 1,\n  "tables": nope\n}');
+  await assert.rejects(engine.sync([declared()]), { name: "InputError", message: /catalog\.json:3:\d+: / });
 });
 
 test("a path that cannot be a file says so", async (t) => {
