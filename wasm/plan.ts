@@ -1,6 +1,8 @@
 import { loadCore } from "./core.js";
 import type { Declarations, PlanSettings, Snapshot, TableDeclaration } from "./documents.js";
+import { DeclarationError } from "./errors.js";
 import { checkOptions, type OptionTable, ofType } from "./options.js";
+import { lossesAmong } from "./plain-data.js";
 import type { PlanInput } from "./protocol.js";
 import { Report } from "./report.js";
 import type { RunReport } from "./report-document.js";
@@ -30,8 +32,11 @@ export const PLAN_OPTIONS: OptionTable<PlanOptions> = {
   onNotice: ofType("function"),
 };
 
-export function asDeclarations(tables: Tables): Declarations {
-  return Array.isArray(tables) ? { tables } : (tables as Declarations);
+export function asDeclarations(tables: Tables, document = "declarations"): Declarations {
+  const declarations = Array.isArray(tables) ? { tables } : (tables as Declarations);
+  const losses = lossesAmong(declarations);
+  if (losses.length > 0) throw new DeclarationError(losses.map((loss) => ({ document, ...loss })));
+  return declarations;
 }
 
 /** What the core needs for a plan, but for the snapshot. */
@@ -40,7 +45,7 @@ export function planRequest(tables: Tables, options: PlanOptions): Omit<PlanInpu
   const settings = Object.entries({ batch, allow, block, select, unmanaged, offline });
   return {
     declarations: asDeclarations(tables),
-    base: base === undefined ? undefined : asDeclarations(base),
+    base: base === undefined ? undefined : asDeclarations(base, "base"),
     options: Object.fromEntries(settings.filter(([, value]) => value !== undefined)),
   };
 }

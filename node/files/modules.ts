@@ -1,6 +1,8 @@
 // TypeScript and JavaScript declarations. Loading one runs it.
 import { fileURLToPath } from "node:url";
 import { createJiti, type Jiti } from "jiti";
+import { formatPath } from "../../wasm/errors.js";
+import { lossesAmong } from "../../wasm/plain-data.js";
 import type { Documents } from "../../wasm/text/collect-tables.js";
 import { isMapping, type Mapping } from "../../wasm/text/mapping.js";
 import type { Path } from "../../wasm/text/marks.js";
@@ -40,7 +42,9 @@ export class ModuleLoader {
         exportName === undefined ? "The module exports no" : `The export ${quoted(exportName)} is no`;
       throw errorAt("", 0, `${what} table, list of tables or { tables }.`);
     }
-    const documents = offered.map((value) => toPlainData(this.#withoutSeen(value)));
+    const values = offered.map((value) => this.#withoutSeen(value));
+    refuseLosses(values, text);
+    const documents = values.map(toPlainData);
     return { documents, holdsAnchor: () => false, locate: searchSource(documents, text) };
   }
 
@@ -73,6 +77,18 @@ function chosen(exports: Mapping, name: string, required: boolean): unknown[] {
   if (!required) return [];
   const message = `The module has no export ${quoted(name)}. It exports ${known.join(", ") || "nothing"}.`;
   throw new TextError([{ line: 1, column: 1, message, unknown: { word: name, known } }]);
+}
+
+function refuseLosses(values: unknown[], text: string): void {
+  const locate = searchSource(values, text);
+  const problems = values.flatMap((value, index) =>
+    lossesAmong(value).map(({ path, message }) => {
+      const { line, column } = locate([index, ...path]);
+      const inTable = path.slice(Array.isArray(value) ? 1 : 2);
+      return { line, column, message: `${formatPath(inTable)}: ${message}` };
+    }),
+  );
+  if (problems.length > 0) throw new TextError(problems);
 }
 
 function toPlainData(value: unknown): unknown {

@@ -1,4 +1,6 @@
 import type { Scope, TableDeclaration, Tags } from "../documents.js";
+import { DeclarationError } from "../errors.js";
+import { lossesIn } from "../plain-data.js";
 import type { Column } from "./column.js";
 import { lower } from "./lower.js";
 
@@ -79,5 +81,10 @@ export function deltaTable<const Name extends string, const Parents extends read
 ): DeltaTable<Name> {
   const keys: unknown = options.foreignKeys;
   const foreignKeys = Array.isArray(keys) ? keys.map((key) => lowerForeignKey(key, options)) : keys;
-  return lower({ ...options, foreignKeys }, DOCUMENT_KEYS) as DeltaTable<Name>;
+  const table = lower({ ...options, foreignKeys }, DOCUMENT_KEYS) as DeltaTable<Name>;
+  // Here already, because the table may travel as JSON before a plan sees it.
+  const losses = lossesIn(table);
+  if (losses.length > 0)
+    throw new DeclarationError(losses.map((loss) => ({ document: "declarations", ...loss })));
+  return table;
 }
