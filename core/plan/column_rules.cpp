@@ -45,9 +45,12 @@ Violation generation_differs(const GenerationChange& change, std::string_view ke
                            key, generation_phrase(change.to), generation_phrase(change.from), key));
 }
 
+bool holds_char(const DataType& type) {
+  return holds_kind(type, TypeKind::Char) || holds_kind(type, TypeKind::Varchar);
+}
+
 bool mixes_struct_and_char(const DataType& type) {
-  return holds_kind(type, TypeKind::Struct) &&
-         (holds_kind(type, TypeKind::Char) || holds_kind(type, TypeKind::Varchar));
+  return holds_kind(type, TypeKind::Struct) && holds_char(type);
 }
 
 /// What Spark makes of a name when it knows none of the variables in it.
@@ -173,11 +176,9 @@ Violations generation_is_fixed(const Drift& drift) {
   return violations;
 }
 
-// Seen on Delta 4.4: under column mapping these statements succeed, give every nested field a new
-// physical name, and so turn all its values into nulls.
+// Seen on Delta 4.4: such a column's type is also kept as first written, and any ALTER of the whole column
+// puts that back. Fields added since vanish, and under column mapping every value turns null.
 Violations nested_char_must_be_left_alone(const Drift& drift) {
-  if (!has_column_mapping(drift.observed.properties) && !has_column_mapping(drift.desired.properties))
-    return {};
   Violations violations;
   const NameIndex declared(drift.desired.columns);
   const auto refuse = [&](const Existing& existing, std::string_view doing) {
@@ -185,12 +186,12 @@ Violations nested_char_must_be_left_alone(const Drift& drift) {
     if (!mixes_struct_and_char(existing.field->type) &&
         !mixes_struct_and_char(declared.find(existing.path.front())->type))
       return;
-    violations.push_back(
-        about(existing.path,
-              fmt::format(
-                  "holds a struct with a CHAR or VARCHAR inside, and open-source Delta loses all its values "
-                  "on {}. Leave the column itself as it is, or try the change on a copy and make it by hand.",
-                  doing)));
+    violations.push_back(about(
+        existing.path,
+        fmt::format(
+            "holds a struct with a CHAR or VARCHAR inside, and open-source Delta can lose all its values "
+            "on {}. Leave the column itself as it is, or try the change on a copy and make it by hand.",
+            doing)));
   };
   for (const RenameColumn* rename : drift.each<RenameColumn>()) refuse(*rename, "a rename");
   for (const SetColumnComment* set : drift.each<SetColumnComment>()) refuse(*set, "a change of comment");
@@ -201,6 +202,17 @@ Violations nested_char_must_be_left_alone(const Drift& drift) {
     if (set->observed != nullptr)
       refuse({{set->column}, {}, set->observed, set->observed}, "a change of default");
   }
+
+  // Once the field is gone or renamed, the catalog no longer shows that the column is at risk.
+  const auto refuse_to_hide = [&](const Existing& existing) {
+    if (existing.path.size() == 1 || !holds_char(existing.field->type)) return;
+    violations.push_back(about(existing.observed_path,
+                               "holds a CHAR or VARCHAR. After dropping or renaming such a field, "
+                               "open-source Delta can lose the whole column's values on a later change. Keep "
+                               "the field as it is, or copy the values to a new column."));
+  };
+  for (const RenameColumn* rename : drift.each<RenameColumn>()) refuse_to_hide(*rename);
+  for (const DropColumn* drop : drift.each<DropColumn>()) refuse_to_hide(*drop);
   return violations;
 }
 

@@ -31,7 +31,10 @@ class Projector {
     table_.tags = table_.checks = {};
     table_.foreign_keys.clear();
     if (create.clusters_later) table_.clustering = {};
-    for (Column& column : table_.columns) column.tags = {};
+    for (Column& column : table_.columns) {
+      column.tags = {};
+      settle_collations(column.type);
+    }
     for (const Feature& feature : needed_features(table_)) (*this)(EnableTableFeature{feature});
     if (table_.primary_key) (*this)(SetPrimaryKey{*table_.primary_key});
     index_columns();
@@ -74,13 +77,15 @@ class Projector {
   }
 
   void operator()(const AddColumn& add) {
+    Field added = *add.field;
+    settle_collations(added.type);
     if (add.path.size() == 1) {
       positions_[add.field->name.key()] = table_.columns.size();
-      table_.columns.push_back(Column{*add.field});
+      table_.columns.push_back(Column{std::move(added)});
       return;
     }
     std::vector<Field>& siblings = siblings_of(add.path);
-    siblings.insert(add.after ? find_in(siblings, *add.after) + 1 : siblings.begin(), *add.field);
+    siblings.insert(add.after ? find_in(siblings, *add.after) + 1 : siblings.begin(), std::move(added));
   }
 
   void operator()(const DropColumn& drop) {
@@ -135,6 +140,13 @@ class Projector {
     const auto found = std::ranges::find(fields, name, &Field::name);
     if (found == fields.end()) fail_to_find(name);
     return found;
+  }
+
+  /// A plain string takes the table's default collation, and the binary one is never spelled out.
+  void settle_collations(DataType& type) const {
+    if (type.kind == TypeKind::String && type.text.empty()) type.text = table_.collation;
+    if (type.is_string() && type.text == kBinaryCollation) type.text.clear();
+    for (Field& field : type.fields) settle_collations(field.type);
   }
 
   void index_columns() {

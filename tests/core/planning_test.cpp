@@ -142,3 +142,18 @@ TEST_CASE("an unnamed key is refused when another table has the name that it wou
                             R"(, "name": "archive", "primary_key": {"name": "t_pk", "columns": ["a"]}})")}));
   CHECK(pluck(report["tables"][0]["failures"], "rule") == Lines{"ConstraintNameTaken"});
 }
+
+TEST_CASE("a struct with a VARCHAR inside is kept from the changes on which Delta loses its values") {
+  const std::string has = R"("columns": [{"name": "s", "type": "struct<v: varchar(3), n: int>"}])";
+  const json commented =
+      plan_table("{" + has + "}",
+                 R"({"columns": [{"name": "s", "type": "struct<v: string, n: int>", "comment": "x"}]})");
+  CHECK(pluck(commented["failures"], "rule") == Lines{"NestedCharColumnAtRisk"});
+  const auto keeping = [&](const std::string& field) {
+    return plan_table(mapped(has),
+                      mapped(R"("columns": [{"name": "s", "type": "struct<)" + field + R"(>"}])"),
+                      allow_loss());
+  };
+  CHECK(pluck(keeping("n: int")["failures"], "subject") == Lines{"s.v"});
+  CHECK(clauses(keeping("v: varchar(3)")) == Lines{"DROP COLUMN `s`.`n`"});
+}
