@@ -1,25 +1,17 @@
 // The schemas for editors must say what the core and the config reader say.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv";
 import { plan } from "delta-engine";
-import { ROOT, workspace } from "../support/cli.mjs";
-import { EMPTY_CATALOG, source, table, yaml } from "./support.mjs";
+import { workspace } from "../support/cli.mjs";
+import { vocabulary } from "../support/core.mjs";
+import { EMPTY_CATALOG, table, yaml } from "./support.mjs";
 
 const require = createRequire(import.meta.url);
 const declarations = require("delta-engine/declarations.schema.json");
 const config = require("delta-engine/config.schema.json");
 const ajv = new Ajv({ allowUnionTypes: true });
-
-/** The package does not export this command. */
-async function vocabulary() {
-  const { loadCore, setWasmSource } = await source("wasm/core.ts");
-  setWasmSource(readFileSync(join(ROOT, "build/wasm/core.wasm")));
-  return (await loadCore()).call("vocabulary", {});
-}
 
 test("the schemas have exactly the core's keys and words", async () => {
   const words = await vocabulary();
