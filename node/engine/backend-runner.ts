@@ -78,7 +78,7 @@ export class BackendRunner implements Runner {
       if (state !== "unreadable") {
         outcome.failure = {
           exception_type: "NOT_IN_SYNC",
-          message: `Every statement ran, but the table is not in sync. Plan again to see why.\nStill to do: ${remaining.join("; ")}`,
+          message: `The table is not in sync. Plan again to see why.\nStill to do: ${remaining.join("; ")}`,
         };
       } else if (this.control.cancelled()) {
         outcome.warnings?.push(
@@ -87,7 +87,7 @@ export class BackendRunner implements Runner {
       } else {
         outcome.failure = {
           exception_type: "NOT_VERIFIED",
-          message: `Every statement ran, but the table could not be read again. Plan again to check it.\n${moved.join("; ")}`,
+          message: `The table could not be read again. Plan again to check it.\n${moved.join("; ")}`,
         };
       }
     }
