@@ -61,6 +61,8 @@ export interface Details {
   expressions: string[];
   /** `RELY` on keys. */
   rely: string[];
+  /** CHECKs and `CLUSTER BY AUTO`, where a description may have left them out: `SHOW TBLPROPERTIES`. */
+  properties?: string[];
 }
 
 export type LintLevel = "error" | "warning" | "off";

@@ -100,7 +100,7 @@ class SnapshotRead {
 
   async #addDetails(): Promise<void> {
     if (this.#tables.size === 0) return;
-    const { expressions, rely } = this.#request.details(this.#snapshot());
+    const { expressions, rely, properties = [] } = this.#request.details(this.#snapshot());
     const each = <T>(names: string[], add: (table: SnapshotTable) => Promise<T>) =>
       Promise.all(
         names.map((name) => {
@@ -111,6 +111,7 @@ class SnapshotRead {
     const [, confirmed] = await Promise.all([
       each(expressions, (table) => this.#reader.addExpressions(table)),
       each(rely, (table) => this.#reader.addRely(table)),
+      each(properties, (table) => this.#reader.addProperties(table)),
     ]);
     if (confirmed.includes(false)) {
       this.#options.onNotice?.(

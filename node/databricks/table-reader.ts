@@ -11,6 +11,12 @@ import { addTags } from "./tags.js";
 /** Relations that are only listed: there is nothing in them to manage, and some cannot be described. */
 const LISTED_ONLY = ["VIEW", "MATERIALIZED_VIEW", "METRIC_VIEW", "FOREIGN"];
 
+/** Properties that a description is not known to hold on every warehouse. */
+const MAYBE_UNDESCRIBED = /^(clusterByAuto$|delta\.constraints\.)/;
+
+/** The warehouse would not run the statement, as against a result that was lost or cut short. */
+const isRefusal = ({ kind, type }: Fault) => kind === "final" && !/^(RESULT_|CANCELLED)/.test(type);
+
 const fullName = ({ catalog, schema, name }: TableName) => `${catalog}.${schema}.${name}`;
 
 /** Reads one table at a time, sharing the queries of its schema. Failures are `Fault`s. */
@@ -81,6 +87,28 @@ export class TableReader {
     await addTags(this.#views, table);
   }
 
+  /** Adds the CHECKs and the `CLUSTER BY AUTO` that the description left out, if it did. */
+  async addProperties(table: SnapshotTable): Promise<void> {
+    const description = this.#descriptions.get(fullName(table));
+    if (description === undefined) return;
+    const rows = await this.#session
+      .query(`SHOW TBLPROPERTIES ${this.#quoted(table)}`, ["key", "value"])
+      .catch((error: unknown) => {
+        // Refused outright, this second opinion leaves the description standing.
+        if (isRefusal(asFault(error))) return [];
+        throw error;
+      });
+    const found = rows.filter(({ key }) => MAYBE_UNDESCRIBED.test(key));
+    if (found.length === 0) return;
+    const whole = JSON.parse(description);
+    whole.table_properties = {
+      ...whole.table_properties,
+      ...Object.fromEntries(found.map(({ key, value }) => [key, value])),
+    };
+    const { checks, clustered_by } = this.#describe(table, JSON.stringify(whole));
+    Object.assign(table, checks && { checks }, clustered_by && { clustered_by });
+  }
+
   /** Resolves to false if it had to make do with what DESCRIBE shows. */
   async addRely(table: SnapshotTable): Promise<boolean> {
     const description = this.#descriptions.get(fullName(table));
@@ -95,10 +123,13 @@ export class TableReader {
   }
 
   async #cell<Column extends string>(verb: string, table: TableName, rest: string, column: Column) {
-    const [quoted] = this.#core.call("quote", { names: [fullName(table)] }).names;
-    const [row] = await this.#session.query(`${verb} ${quoted}${rest}`, [column]);
+    const [row] = await this.#session.query(`${verb} ${this.#quoted(table)}${rest}`, [column]);
     if (!row?.[column]) throw new Fault("final", "RESULT_INCOMPLETE", `${verb} returned nothing.`);
     return row[column];
+  }
+
+  #quoted(table: TableName) {
+    return this.#core.call("quote", { names: [fullName(table)] }).names[0];
   }
 
   #describe(table: TableName, description: string, create_statement?: string): SnapshotTable {

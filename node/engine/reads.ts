@@ -21,7 +21,7 @@ export function secondRead(core: Core, input: PlanInput, names: readonly string[
       ? { tables: [] }
       : core.call("reads", { declarations, options: { ...options, select: names, unmanaged: false } });
   const asked = new Set(tables);
-  const union = (first: string[], second: string[]) =>
+  const union = (first: string[] = [], second: string[] = []) =>
     [...new Set([...first, ...second])].filter((table) => asked.has(table));
   return {
     tables,
@@ -30,7 +30,11 @@ export function secondRead(core: Core, input: PlanInput, names: readonly string[
     details(snapshot) {
       const then = core.call("details", input);
       const now = core.call("details", { ...input, snapshot });
-      return { expressions: union(then.expressions, now.expressions), rely: union(then.rely, now.rely) };
+      return {
+        expressions: union(then.expressions, now.expressions),
+        rely: union(then.rely, now.rely),
+        properties: union(then.properties, now.properties),
+      };
     },
   };
 }

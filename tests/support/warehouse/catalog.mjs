@@ -11,10 +11,11 @@ function writeKey({ type, columns, parent, parentColumns }) {
   return `${type} (${names(columns, ", ")})${target}`;
 }
 
-function describe(table) {
+function describe(table, undescribed) {
   const [catalog_name, schema_name, table_name] = table.name.split(".");
   const unlessEmpty = (list, value = list) => (list.length > 0 ? value : undefined);
   const keys = table.keys.map((key) => `(${key.name},${writeKey(key)})`);
+  const properties = Object.entries(table.properties).filter(([key]) => !undescribed?.test(key));
   return JSON.stringify({
     table_name,
     catalog_name,
@@ -27,7 +28,11 @@ function describe(table) {
     columns: table.columns.map(({ tags, generation, ...column }) => column),
     partition_columns: unlessEmpty(table.partitions),
     clustering_columns: unlessEmpty(table.clustering),
-    table_properties: { "delta.minReaderVersion": "3", "delta.minWriterVersion": "7", ...table.properties },
+    table_properties: {
+      "delta.minReaderVersion": "3",
+      "delta.minWriterVersion": "7",
+      ...Object.fromEntries(properties),
+    },
     table_constraints: unlessEmpty(keys, `[${keys.join(", ")}]`),
     last_access: new Date().toISOString(),
   });
@@ -46,6 +51,8 @@ export class Catalog {
   tables = new Map();
   /** Tables on which the caller has no privilege: information_schema leaves them out. */
   hidden = new Set();
+  /** A pattern for the properties that DESCRIBE leaves out. */
+  undescribed;
 
   constructor(schemas) {
     this.schemas = new Set(schemas);
@@ -66,10 +73,13 @@ export class Catalog {
     if (sql.take("SHOW CREATE TABLE")) {
       return { columns: ["createtab_stmt"], rows: [[showCreate(this.table(sql.qualifiedName()))]] };
     }
+    if (sql.take("SHOW TBLPROPERTIES")) {
+      return { columns: ["key", "value"], rows: Object.entries(this.table(sql.qualifiedName()).properties) };
+    }
     if (!sql.take("DESCRIBE TABLE EXTENDED")) return runDdl(this, sql);
     const table = this.table(sql.qualifiedName());
     sql.expect("AS JSON");
-    return { columns: ["json_metadata"], rows: [[describe(table)]] };
+    return { columns: ["json_metadata"], rows: [[describe(table, this.undescribed)]] };
   }
 
   /** The answer of Unity Catalog's REST API for one table. */
