@@ -10,7 +10,14 @@ import { Lines } from "../../wasm/text/position.js";
 import { errorAt, quoted, TextError } from "../../wasm/text/text-error.js";
 import type { FoundFile } from "./find-files.js";
 
-const isTable = (value: unknown): boolean => isMapping(value) && "name" in value && "columns" in value;
+const isColumnList = (value: unknown): boolean =>
+  Array.isArray(value) && value.some((item) => isMapping(item) && "name" in item && "type" in item);
+/** One with a misspelt `columns` counts, so that it is reported and not passed over as a helper. */
+const isTable = (value: unknown): boolean =>
+  isMapping(value) &&
+  "name" in value &&
+  ("columns" in value ||
+    (("catalog" in value || "schema" in value) && Object.values(value).some(isColumnList)));
 const isTableList = (value: unknown): value is unknown[] => Array.isArray(value) && value.some(isTable);
 const isDocument = (value: unknown): value is Mapping & { tables: unknown[] } =>
   isMapping(value) && Array.isArray(value.tables) && (value.tables.length === 0 || isTableList(value.tables));
@@ -32,7 +39,7 @@ export class ModuleLoader {
   async load({ path, exportName, named }: FoundFile, text: string): Promise<Documents> {
     let exports: Mapping;
     try {
-      exports = await this.#jiti.import<Mapping>(path);
+      exports = await settled(await this.#jiti.import<Mapping>(path));
     } catch (error) {
       throw failure(error, path, text);
     }
@@ -56,10 +63,18 @@ export class ModuleLoader {
   }
 }
 
+/** An export may be a promise of tables, as from an async function that was called without `await`. */
+async function settled(exports: Mapping): Promise<Mapping> {
+  const entries = Object.entries(exports ?? {});
+  if (!entries.some(([, value]) => value instanceof Promise)) return exports;
+  return Object.fromEntries(await Promise.all(entries.map(async ([name, value]) => [name, await value])));
+}
+
 /** The tables, lists and documents in a value, which may be a record of them: `{ orders, customers }`. */
 function tablesIn(value: unknown): unknown[] {
   const holdsTables = (inner: unknown) => isTable(inner) || isTableList(inner) || isDocument(inner);
   if (holdsTables(value)) return [value];
+  if (value instanceof Map || value instanceof Set) return [...value.values()].filter(holdsTables);
   return isMapping(value) ? Object.values(value).filter(holdsTables) : [];
 }
 

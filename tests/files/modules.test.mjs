@@ -44,6 +44,19 @@ test("MODULE:EXPORT takes one export", async (t) => {
   assert.match(said, /The export "n" is no table/);
 });
 
+test("in a folder, tables are not passed over for how they are exported", async (t) => {
+  const text = (name) => JSON.stringify(table(name));
+  const folder = workspace(t, {
+    "t/later.mjs": `export default Promise.resolve([${text("a")}]);`,
+    "t/later.ts": `export const tables = (async () => ({ tables: [${text("b")}] }))();`,
+    "t/kept.ts": `export const map = new Map([["c", ${text("c")}]]), set = new Set([${text("d")}]);`,
+    "t/helper.ts": 'export const parent = { catalog: "dev", schema: "silver", name: "elsewhere" };',
+  });
+  assert.deepEqual(await plannedNames(folder, "t"), ["a", "b", "c", "d"]);
+  folder.write({ "t/slip.mjs": `export const e = ${text("e").replace("columns", "colums")};` });
+  assert.match(await planRefusal(folder, "t"), /slip\.mjs:1:.*Did you mean 'columns'/);
+});
+
 test("a module that fails is shown at its line", async (t) => {
   const folder = workspace(t, {
     "syntax.ts": "const a = 1;\nconst = 2;",
