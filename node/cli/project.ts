@@ -162,9 +162,16 @@ export class Project {
   ) {
     const { options, config } = this;
     const otherInputs = [config.file, options.snapshot, options.local, config.snapshot, config.local];
+    const used = new Set<string>();
+    const variables = new Proxy(config.variables, {
+      get(values, name: string) {
+        used.add(name);
+        return values[name];
+      },
+    });
     const loaded = await withoutStdout(() =>
       loadDeclarations(patterns, {
-        variables: config.variables,
+        variables,
         defaults: config.defaults,
         allowCode: options.code,
         exclude: otherInputs.filter(isFile),
@@ -172,7 +179,20 @@ export class Project {
       }),
     );
     this.#locators.set(document, loaded.locate);
-    if (document === "declarations") this.inputs["a declaration"] = loaded.files;
+    if (document === "declarations") {
+      this.inputs["a declaration"] = loaded.files;
+      this.#refuseMisspeltVariable(used);
+    }
     return loaded;
+  }
+
+  /** Ignored, `--var catlog=test` would send the run to the catalog that the config names. */
+  #refuseMisspeltVariable(used: ReadonlySet<string>): void {
+    const given = Object.keys(this.options.var ?? {});
+    const known = [...used].filter((name) => !given.includes(name));
+    for (const word of given.filter((name) => !used.has(name))) {
+      const meant = this.core.call("suggest", { word, known });
+      if (meant) throw new UsageError(`--var: no declaration uses "${word}". Did you mean ${meant}?`);
+    }
   }
 }

@@ -121,3 +121,20 @@ test("comment writes the saved plan, or that there is none, to the job summary",
   assert.match(folder.read("summary.md"), /plan/i);
   await refuses(1, folder.run("comment --plan plan.json"), /Cannot comment/);
 });
+
+test("a --var that would have no effect does not pass in silence", async (t) => {
+  const folder = project(t, {
+    desired: [table("orders", { catalog: `\${catalog}` })],
+    files: { "delta-engine.yaml": "variables: { catalog: prod }" },
+  });
+  const tables = "tables --local catalog.json";
+  await refuses(2, folder.run(`apply ${tables} --var catlog=test`), /"catlog". Did you mean catalog/);
+  assert.deepEqual(folder.json("catalog.json").tables, []);
+
+  await succeeds(folder.run(`plan ${tables} --var catalog=test --var region=eu --out plan.json`));
+  const { stderr } = await succeeds(
+    folder.run("apply --plan plan.json --local catalog.json --var catalog=dev"),
+  );
+  assert.match(stderr, /--var has no effect/);
+  assert.equal(folder.json("catalog.json").tables[0].catalog, "test");
+});

@@ -91,6 +91,7 @@ class Apply {
     if (!options.batch && saved.options.batch !== false) {
       throw new UsageError("--no-batch cannot change a saved plan's statements. Plan again with --no-batch.");
     }
+    if (options.var) await note("--var has no effect here: a saved plan's names are filled in already.");
     checkOutputs({ page: options.html }, project.inputs);
     const { engine, run, progress } = await connect(project, options);
     this.#heading = heading;
