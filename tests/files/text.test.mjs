@@ -118,6 +118,7 @@ const REFUSED = [
   ['{"name": "a",\n "n\\u0061me": "b"}', /^2:2: The key "name" is repeated/, json],
   ["name: a\ncolumns: [{ comment: a, b }]", /^2:23: .*comma ends the value of "comment".*quotes/],
   ["name: a\ncolumns: [{ type: decimal(12,2 }]", /^2:\d+: .*comma ends the value of "type"/],
+  ["name: a\nproperties: { team:sales }", /^2:19: Put a space after this colon/],
   ["name: a\ncomment: see ticket #12", /^2:21: .*for a comment. Put the value in quotes/],
   ["name: a\ncomment: #1 seller", /^2:10: .*for a comment/],
   ["name: a\ncolumns:\n\t- name: b", /^3:1: .*Indent with spaces/],

@@ -190,6 +190,7 @@ class Builder {
       if (key.startsWith("\u00A0") && isPlain(keyEvent)) this.#fail(offset, NO_BREAK_SPACE);
       if (depth === 1) this.#holder = `${this.#documents.length}:${key}`;
       const event = this.#take() as NodeEvent;
+      this.#refuseTightColon(keyEvent, event);
       let value = this.#node(event, depth);
       if (style === COLLECTION_STYLE.FLOW && isPlain(event)) value = this.#acrossCommas(key, event) ?? value;
       this.#refuseNumberSign(keyEvent, event);
@@ -269,6 +270,14 @@ class Builder {
       );
     }
     return value;
+  }
+
+  /** `{ team:sales }` is one key without a value, which among properties would assert its absence. */
+  #refuseTightColon(key: NodeEvent, value: NodeEvent): void {
+    if (!isPlain(key) || value.type !== EVENT_ID.SCALAR || value.valueStart >= 0) return;
+    const colon = this.#text.slice(key.valueStart, key.valueEnd).indexOf(":");
+    if (colon >= 0 && this.#text[key.valueEnd] !== ":")
+      this.#fail(key.valueStart + colon, "Put a space after this colon, or the whole key in quotes.");
   }
 
   /** `comment: see ticket #12` would silently lose its end. */
