@@ -23,9 +23,9 @@ async function runScript(schema, wanted = () => true) {
 function declarable({ row_filter, collation, ...table }) {
   const own = (tags = {}) => Object.entries(tags).filter(([key]) => !/^(class|system)\./.test(key));
   const columns = table.columns.map(({ mask, ...column }) => ({ ...column, tags: own(column.tags) }));
-  // A copy gets the table features that it uses, and not those that were only switched on.
+  // A copy gets neither a table feature that was only switched on, nor a value that Spark hides.
   const properties = Object.entries(table.properties ?? {}).filter(
-    ([key]) => !key.startsWith("delta.feature."),
+    ([key, value]) => !key.startsWith("delta.feature.") && !value.endsWith("(redacted)"),
   );
   return comparable({ ...table, properties: Object.fromEntries(properties), columns, tags: own(table.tags) });
 }

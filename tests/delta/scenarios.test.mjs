@@ -118,14 +118,14 @@ function whySkipped(scenario) {
   return false;
 }
 
+const read = (path) => readFileSync(new URL(path, FOLDER), "utf8");
+const sources = [
+  ...readdirSync(FOLDER).map((file) => [file.replace(".yaml", ""), read(file)]),
+  ["docs", /```yaml\n(.*?)```/s.exec(read("../../../docs/testing.md"))[1]],
+];
 const wanted = new RegExp(suite.only, "i");
-const scenarios = readdirSync(FOLDER)
-  .flatMap((file) =>
-    load(readFileSync(new URL(file, FOLDER), "utf8")).map((scenario) => ({
-      ...scenario,
-      name: `${file.replace(".yaml", "")}: ${scenario.name}`,
-    })),
-  )
+const scenarios = sources
+  .flatMap(([source, text]) => load(text).map((each) => ({ ...each, name: `${source}: ${each.name}` })))
   .filter(({ name }) => wanted.test(name));
 assert.notEqual(scenarios.length, 0, `No scenario's name matches ${wanted}.`);
 

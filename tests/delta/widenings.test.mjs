@@ -4,46 +4,27 @@ import { describe, test } from "node:test";
 import { engine, evolve, inSchema } from "./support/evolve.mjs";
 import { assertRefused, newSchema, sql } from "./support/workspace.mjs";
 
+const TEN_INTEGER_DIGITS = [
+  "decimal(10,0)",
+  "decimal(12,2)",
+  "decimal(19,0)",
+  "decimal(20,0)",
+  "decimal(38,4)",
+];
+
 /** For each type, its extreme values and what it widens to. */
 const TYPES = {
   tinyint: {
     values: ["-128", "127"],
-    to: [
-      "smallint",
-      "int",
-      "bigint",
-      "double",
-      "decimal(10,0)",
-      "decimal(12,2)",
-      "decimal(19,0)",
-      "decimal(20,0)",
-      "decimal(38,4)",
-    ],
+    to: ["smallint", "int", "bigint", "double", ...TEN_INTEGER_DIGITS],
   },
   smallint: {
     values: ["-32768", "32767"],
-    to: [
-      "int",
-      "bigint",
-      "double",
-      "decimal(10,0)",
-      "decimal(12,2)",
-      "decimal(19,0)",
-      "decimal(20,0)",
-      "decimal(38,4)",
-    ],
+    to: ["int", "bigint", "double", ...TEN_INTEGER_DIGITS],
   },
   int: {
     values: ["-2147483648", "2147483647"],
-    to: [
-      "bigint",
-      "double",
-      "decimal(10,0)",
-      "decimal(12,2)",
-      "decimal(19,0)",
-      "decimal(20,0)",
-      "decimal(38,4)",
-    ],
+    to: ["bigint", "double", ...TEN_INTEGER_DIGITS],
   },
   bigint: { values: ["-9223372036854775808", "9223372036854775807"], to: ["decimal(20,0)", "decimal(38,4)"] },
   float: { values: ["-0.15625", "16777216"], to: ["double"] },
