@@ -54,7 +54,7 @@ void read_generation(TokenCursor& tokens, Column& column) {
   if (!open.is("(")) tokens.fail("'('");
   tokens.skip();
   const std::string_view group = tokens.since(open);
-  column.generated.value = trimmed(group.substr(1, group.size() - 2));
+  column.generated.value = std::string(trimmed(group.substr(1, group.size() - 2)));
 }
 
 bool starts_clause(const TokenCursor& tokens) {

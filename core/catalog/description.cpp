@@ -73,7 +73,7 @@ Column described_column(Json entry) {
   column.type = parse_type(described_type(entry["type"])).type;
   column.nullable = entry["nullable"].text() != "false";
   column.comment = entry["comment"].text();
-  if (!entry["default"].text().empty()) column.default_value.value = entry["default"].text();
+  if (!entry["default"].text().empty()) column.default_value.value = std::string(entry["default"].text());
   return column;
 }
 

@@ -45,6 +45,18 @@ bool needs_rely(const Drift& drift) {
          (stated || adds_again || (drift.has<DropForeignKey>() && drift.has<SetForeignKey>()));
 }
 
+// That the description lists checks and automatic clustering is likely, but not documented.
+bool may_hide_checks(const ObservedTable& table) {
+  return table.checks.empty() && has_feature(table.properties, "checkConstraints");
+}
+
+bool needs_properties(const Drift& drift) {
+  const bool checks_matter = drift.desired.states_checks || drift.has<DropColumn>() ||
+                             drift.has<RenameColumn>() || drift.has<AlterColumnType>();
+  return (drift.desired.clustering.automatic && !drift.observed.clustering.automatic) ||
+         (checks_matter && may_hide_checks(drift.observed));
+}
+
 }  // namespace
 
 Reads needed_reads(const RunInput& input) {
@@ -67,6 +79,7 @@ void add_needed_details(const Roster& roster, Details& details) {
     if (observed == nullptr) continue;
     const Drift drift = roster.drift_of(member);
     if (needs_expressions(drift)) details.expressions.insert(observed->name.full());
+    if (needs_properties(drift)) details.properties.insert(observed->name.full());
     if (needs_rely(drift)) details.rely.insert(observed->name.full());
   }
 }
@@ -76,6 +89,7 @@ Details possible_details(const Snapshot& snapshot) {
   for (const auto& [name, table] : snapshot.tables) {
     if (!is_manageable(table)) continue;
     if (may_generate(table) || may_have_defaults(table)) details.expressions.insert(name);
+    if (may_hide_checks(table)) details.properties.insert(name);
     if (has_keys(table)) details.rely.insert(name);
   }
   return details;

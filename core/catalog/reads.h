@@ -16,7 +16,7 @@ Reads needed_reads(const RunInput& input);
 
 /// Facts that cost a request of their own, by table.
 struct Details {
-  std::set<std::string> expressions, rely;
+  std::set<std::string> expressions, rely, properties;
 };
 
 /// Those that planning this roster needs, given the rest.

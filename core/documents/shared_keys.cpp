@@ -7,7 +7,7 @@ namespace delta_engine {
 Stated<Identity> read_identity(JsonReader& reader, Json value) {
   if (!value.given()) return {.stated = !value.missing()};
   if (value.kind() == Json::Kind::Boolean)
-    return {true, value.text() == "true" ? std::optional(Identity{}) : std::nullopt};
+    return {true, value.text() == "true" ? Rare(Identity{}) : Rare<Identity>()};
   const auto [always, start, step] = reader.members(value, kIdentityKeys);
   return {true, Identity{reader.flag(always).value_or(true), reader.integer(start).value_or(1),
                          reader.integer(step).value_or(1)}};

@@ -117,8 +117,8 @@ class SnapshotReader {
     column.mask = read_policy(mask);
   }
 
-  std::optional<Policy> read_policy(Json entry) {
-    if (!entry.given()) return std::nullopt;
+  Rare<Policy> read_policy(Json entry) {
+    if (!entry.given()) return {};
     constexpr std::string_view kKeys[] = {"function", "columns", "using_columns"};
     const auto [function, columns, using_columns] = members(entry, kKeys, 0);
     return Policy{reader_.text(function), read_names(reader_, columns.given() ? columns : using_columns)};

@@ -91,7 +91,12 @@ Reading Snapshot::read(const TableName& name) const {
                                       "a new snapshot that includes it.",
                                       full));
   }
-  if (const auto error = errors.find(full); error != errors.end()) return {.error = error->second};
+  if (!errors.empty()) {
+    for (const std::string& failed :
+         {full, name.full_schema() + ".*", name.catalog + ".*", std::string("*")}) {
+      if (const auto error = errors.find(failed); error != errors.end()) return {.error = error->second};
+    }
+  }
   const auto found = tables.find(full);
   if (found == tables.end()) return {};
 

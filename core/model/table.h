@@ -8,6 +8,7 @@
 
 #include "core/model/data_type.h"
 #include "core/model/names.h"
+#include "core/model/rare.h"
 #include "core/text/text_map.h"
 
 namespace delta_engine {
@@ -25,7 +26,7 @@ struct Identity {
 template <typename T>
 struct Stated {
   bool stated = false;
-  std::optional<T> value;
+  Rare<T> value;
 };
 
 /// A mask or a row filter. They are never managed, only protected.
@@ -46,10 +47,10 @@ struct Column : Field {
   Stated<std::string> default_value;
   Stated<std::string> generated;
   /// Declared columns only.
-  std::optional<Identifier> renamed_from;
+  Rare<Identifier> renamed_from;
   std::vector<FieldRename> renamed_fields;
   /// Observed columns only.
-  std::optional<Policy> mask;
+  Rare<Policy> mask;
 };
 
 struct PrimaryKey {
@@ -143,7 +144,7 @@ struct ObservedTable : Table {
   std::string provider;
   std::string collation;
   std::vector<InboundKey> referenced_by;
-  std::optional<Policy> row_filter;
+  Rare<Policy> row_filter;
 
   bool is_streaming() const { return type == kStreamingTable; }
 };

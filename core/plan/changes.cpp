@@ -151,7 +151,8 @@ Changes describe(const Action& action) {
                         {set.nullable ? "drop NOT NULL (was NOT NULL)" : "set NOT NULL (was nullable)"})};
           },
           [](const SetColumnDefault& set) {
-            const auto was = set.observed == nullptr ? std::nullopt : set.observed->default_value.value;
+            const auto was =
+                set.observed == nullptr ? Rare<std::string>() : set.observed->default_value.value;
             return Changes{changed(Columns, set.column.text(),
                                    {"set DEFAULT " + set.expression + (was ? " (was " + *was + ")" : "")})};
           },

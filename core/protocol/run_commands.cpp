@@ -130,6 +130,7 @@ void details(Json request, JsonWriter& json) {
   json.object([&] {
     json.key("expressions").texts(needed.expressions);
     json.key("rely").texts(needed.rely);
+    json.key("properties").texts(needed.properties);
   });
 }
 

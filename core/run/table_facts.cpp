@@ -44,7 +44,7 @@ class Facts {
     }
   }
 
-  void note_policy(std::string label, const std::optional<Policy>& policy) {
+  void note_policy(std::string label, const Rare<Policy>& policy) {
     if (policy) note(std::move(label), policy->function + listed(policy->columns));
   }
 

@@ -157,3 +157,10 @@ TEST_CASE("a struct with a VARCHAR inside is kept from the changes on which Delt
   CHECK(pluck(keeping("n: int")["failures"], "subject") == Lines{"s.v"});
   CHECK(clauses(keeping("v: varchar(3)")) == Lines{"DROP COLUMN `s`.`n`"});
 }
+
+TEST_CASE("a schema that could not be read never passes for empty") {
+  json request = request_for("plan", {declared(R"({"columns": [{"name": "a", "type": "int"}]})")}, {});
+  request["snapshot"]["errors"] =
+      json::parse(R"([{"table": "c.s.*", "exception_type": "PERMISSION_DENIED"}])");
+  CHECK(pluck(result_of(request)["tables"], "status") == Lines{"READ_FAILED"});
+}
