@@ -89,12 +89,19 @@ class LimitCheck {
     }
     if (column.type.is_nested()) check_fields(column, column, {column.name}, !column.nullable);
     check_tags(column.tags, &column);
-    if (column.default_value.value)
-      check_expression(place(column, "default"), "the default of " + in_quotes(column.name.text()),
-                       *column.default_value.value);
+    if (column.default_value.value) check_default(column, *column.default_value.value);
     if (column.generated.value)
       check_expression(place(column, "generated"), "generated column " + in_quotes(column.name.text()),
                        *column.generated.value);
+  }
+
+  void check_default(const Column& column, const std::string& expression) {
+    const std::string owner = "the default of " + in_quotes(column.name.text());
+    check_expression(place(column, "default"), owner, expression);
+    if (!is_bare_name(expression)) return;
+    fail(place(column, "default"), fmt::format("The SQL for {0} is a name, which a default cannot use. For "
+                                               "text, write \"{1}\": YAML removes the outer quotes.",
+                                               owner, in_quotes(expression)));
   }
 
   void check_name(const Column& column, const Identifier& name, const char* key) {

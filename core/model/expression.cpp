@@ -145,6 +145,13 @@ std::string expression_fault(std::string_view expression) {
   }
 }
 
+bool is_bare_name(std::string_view expression) {
+  constexpr std::string_view kValueWords[] = {"null", "true", "false", "user", "session_user"};
+  const std::vector<Token> tokens = meaningful_tokens(expression);
+  return tokens.size() == 1 && tokens.front().is_name() && !is_one_of(tokens.front(), kValueWords) &&
+         !tokens.front().value.starts_with("current_");
+}
+
 bool same_expression(std::string_view a, std::string_view b) {
   if (a == b) return true;
   const std::vector<Token> left = meaningful_tokens(a);
@@ -163,8 +170,11 @@ std::string expression_sql(std::string_view expression) {
     if (!doubles_quotes && !has_text(inside, "${")) continue;
     const auto start = static_cast<std::size_t>(token.source.data() - expression.data());
     sql += expression.substr(copied, start - copied);
-    sql += sql_literal(token.value);
     copied = start + token.source.size();
+    // Two literals that touch would read as one with a doubled quote.
+    if (sql.ends_with('\'')) sql += ' ';
+    sql += sql_literal(token.value);
+    if (expression.substr(copied).starts_with('\'')) sql += ' ';
   }
   return sql.append(expression.substr(copied));
 }

@@ -14,6 +14,9 @@ namespace delta_engine {
 /// clause or carry another.
 std::string expression_fault(std::string_view expression);
 
+/// Whether it is only a name, and not one that stands for a value, such as `NULL` or `CURRENT_DATE`.
+bool is_bare_name(std::string_view expression);
+
 /// Ignores what the platform re-spells: spacing, outer parentheses, quoting, and case outside strings.
 bool same_expression(std::string_view a, std::string_view b);
 

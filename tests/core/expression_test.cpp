@@ -40,6 +40,15 @@ TEST_CASE("strings in an expression are made safe") {
         R"(a = 'it\'s' or b = '$\{x}' or c = '\d')");
 }
 
+TEST_CASE("a rewritten string stays apart from its neighbours") {
+  CHECK(expression_sql(R"('a'"b""c"'d')") == R"('a' 'b"c' 'd')");
+}
+
+TEST_CASE("a word that lost its quotes is told from one that is a value") {
+  CHECK(is_bare_name("new"));
+  for (const char* text : {"'new'", "NULL", "Current_Date", "now()", "1"}) CHECK_FALSE(is_bare_name(text));
+}
+
 TEST_CASE("functions, types and units are no columns") {
   const auto paths =
       mentioned_columns("cast(`a b`.c as date) > date '2020-01-01' + interval 1 day + year(d[0].e)");
