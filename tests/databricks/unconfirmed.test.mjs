@@ -40,7 +40,7 @@ test("the description stands if that statement is refused, but not if its result
   assert.equal((await read(warehouse)).errors[0].exception_type, "RESULT_TRUNCATED");
 });
 
-test("a CHECK and CLUSTER BY AUTO converge on such a warehouse", { todo: true }, async (t) => {
+test("a CHECK and CLUSTER BY AUTO converge on such a warehouse", async (t) => {
   const { apply, assertInSync, plan } = await setUpSilent(t);
   const tables = [table("orders", { checks: CHECKS, clustered_by: "auto" })];
   assert.equal((await apply(tables)).hasFailures, false);
