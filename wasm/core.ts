@@ -50,13 +50,24 @@ async function instantiate(): Promise<Core> {
   });
   return {
     call(command, request) {
-      const answer = JSON.parse(exchange(bindings, JSON.stringify({ command, ...request })));
+      const answer = JSON.parse(exchange(bindings, serialise({ command, ...request })));
       if ("result" in answer) return answer.result;
       const problems: Problem[] = answer.errors;
       const declared = problems.some(({ document }) => document === "declarations" || document === "base");
       throw declared ? new DeclarationError(problems) : new InputError(problems);
     },
   };
+}
+
+function serialise(request: object): string {
+  try {
+    return JSON.stringify(request);
+  } catch (error) {
+    if (!(error instanceof TypeError || error instanceof RangeError)) throw error;
+    const reason = error.message.split("\n", 1)[0];
+    const message = `The input is not plain JSON data (${reason}). Write a bigint as a string, and a parent by its name.`;
+    throw new InputError([{ document: "request", path: [], message }]);
+  }
 }
 
 const encoder = new TextEncoder();

@@ -170,7 +170,7 @@ std::vector<Token> tokenize(std::string_view sql) {
   return tokens;
 }
 
-TokenCursor::TokenCursor(std::string_view sql) : tokens_(tokenize(sql)) {
+TokenCursor::TokenCursor(std::string_view sql) : sql_(sql), tokens_(tokenize(sql)) {
   std::erase_if(tokens_, [](const Token& token) { return token.kind == Token::Kind::Comment; });
   tokens_.push_back({.source = sql.substr(sql.size())});
 }
@@ -210,7 +210,9 @@ void TokenCursor::skip() {
 std::string_view TokenCursor::since(const Token& first) const {
   if (&first == &peek()) return {};
   const std::string_view last = tokens_[at_ - 1].source;
-  return {first.source.data(), static_cast<std::size_t>(last.data() - first.source.data()) + last.size()};
+  const auto start = static_cast<std::size_t>(first.source.data() - sql_.data());
+  const auto end = static_cast<std::size_t>(last.data() - sql_.data()) + last.size();
+  return sql_.substr(start, end - start);
 }
 
 }  // namespace delta_engine

@@ -61,6 +61,7 @@ class TokenCursor {
   std::string_view since(const Token& first) const;
 
  private:
+  std::string_view sql_;
   std::vector<Token> tokens_;
   std::size_t at_ = 0;
 };

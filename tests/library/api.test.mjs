@@ -120,7 +120,7 @@ test("no bad input leaves the core unusable", async () => {
     [declared({ comment: "\ud800" }), /surrogate/],
     [nested(2000), /deep/],
   ]) {
-    await assert.rejects(plan([notJson], snapshotOf()), cause);
+    await assert.rejects(plan([notJson], snapshotOf()), { name: "InputError", message: cause });
     await stillWorks();
   }
   for (const [index, snapshot] of [
