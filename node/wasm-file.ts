@@ -1,7 +1,7 @@
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { setWasmSource } from "../wasm/core.js";
 
 /** Node's `fetch` cannot read a file, so the loader is pointed at the one beside the bundle. */
 export function useBundledWasm(): void {
-  setWasmSource(() => readFile(new URL("./core.wasm", import.meta.url)));
+  setWasmSource(() => readFileSync(new URL("./core.wasm", import.meta.url)));
 }

@@ -7,13 +7,13 @@ import { type LoadedDeclarations, loadDeclarations } from "../files/declarations
 import { hasGlob, parsePattern } from "../files/find-files.js";
 import { readJsonFile } from "../files/json-file.js";
 import { type Locate, locateProblem, SourceError } from "../files/source-error.js";
-import { useBundledWasm } from "../wasm-file.js";
 import { UsageError } from "./exit.js";
 import type { ApplyOptions, CatalogOptions, ProjectOptions } from "./options.js";
 import type { Inputs } from "./outputs.js";
+import { prepareCore } from "./prepare-core.js";
 import { note, withoutStdout } from "./terminal.js";
 
-useBundledWasm();
+prepareCore();
 
 type Options = ProjectOptions & CatalogOptions;
 

@@ -4,8 +4,12 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import v8 from "node:v8";
 import { Script } from "node:vm";
 import { buildFolder, root, wasmFolder } from "./paths.mjs";
+
+// V8 refuses a cache that was made under other flags than those that a process starts with.
+v8.setFlagsFromString = () => {};
 
 const script = new Script(readFileSync(0, "utf8"));
 process.on("exit", () => writeFileSync(3, script.createCachedData()));

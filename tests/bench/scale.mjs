@@ -27,6 +27,7 @@ function chain(length) {
 }
 
 async function planTime({ declarations, snapshot }) {
+  globalThis.gc();
   const work = async () =>
     assert.ok(!(await plan(declarations, snapshot, { allow: ["data-loss"] })).hasFailures);
   return timed(work, { runs: 7, warmUps: 3 });
@@ -38,11 +39,21 @@ async function growth(make, size) {
   return { "a tenth, ms": rounded(small), ms: rounded(large), "times as long": rounded(large / small) };
 }
 
+const peak = () => `${Math.round(process.resourceUsage().maxRSS / 1000)} MB`;
+
+async function peakOfOnePlan() {
+  const { declarations, snapshot } = estate(10_000);
+  const input = peak();
+  await plan(declarations, snapshot);
+  console.log(
+    `\nPeak memory of a process that plans 10,000 tables: ${peak()}, of which ${input} before the plan`,
+  );
+}
+
+await peakOfOnePlan();
 show("Ten times the input", {
   "One table of 10,000 columns, all changed": await growth(wideTable, 10_000),
   "A chain of 5,000 foreign keys": await growth(chain, 5000),
   "10,000 tables of 50 columns": await growth(estate, 10_000),
 });
-console.log(
-  `Peak memory of the process, its input included: ${Math.round(process.resourceUsage().maxRSS / 1000)} MB`,
-);
+console.log(`Peak memory after all these plans, uncollected garbage included: ${peak()}`);
