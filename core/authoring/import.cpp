@@ -112,7 +112,7 @@ class Mirror {
         table.stated.add(fact);
         break;
       case ObjectFact::Location:
-        if (observed.type != kExternalTable) table.location.clear();
+        if (!observed.type.starts_with(kExternalTable)) table.location.clear();
         break;
       case ObjectFact::Collation:
         if (!observed.collation.empty() && observed.collation != kBinaryCollation)

@@ -158,7 +158,7 @@ class SnapshotReader {
     for (const Json key : reader_.list(referenced_by)) table.referenced_by.push_back(read_inbound_key(key));
     for (const auto& [check, expression] : reader_.text_map(checks))
       table.checks.set(lowercase(check), expression);
-    if (table.type != kManagedTable) table.location = reader_.text(location);
+    if (!table.type.starts_with(kManagedTable)) table.location = reader_.text(location);
     table.collation = ascii_uppercase(reader_.text(collation));
     table.row_filter = read_policy(row_filter);
     table.by_tag = read_tag_policies(reader_, by_tag);

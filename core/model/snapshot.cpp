@@ -129,8 +129,9 @@ Extras ObjectReads::of(const ObjectId& name) const {
 }
 
 bool is_manageable(const ObservedTable& table) {
-  return (table.type == kManagedTable || table.type == kExternalTable || table.is_streaming()) &&
-         table.provider == "delta";
+  constexpr std::string_view kTypes[] = {kManagedTable, kExternalTable, kStreamingTable,
+                                         "MANAGED_SHALLOW_CLONE", "EXTERNAL_SHALLOW_CLONE"};
+  return contains(kTypes, table.type) && table.provider == "delta";
 }
 
 bool Snapshot::looked_at(const ObjectId& name) const {

@@ -97,8 +97,15 @@ void probe(Json request, JsonWriter& json) {
   });
 }
 
+void is_denial(Json request, JsonWriter& json) {
+  json.flag(
+      ReadFault(std::string(request["type"].text()), std::string(request["message"].text())).is_denial());
+}
+
 }  // namespace
 
-Commands read_commands() { return {{"read", read}, {"impact", impact}, {"probe", probe}}; }
+Commands read_commands() {
+  return {{"read", read}, {"impact", impact}, {"probe", probe}, {"is_denial", is_denial}};
+}
 
 }  // namespace delta_engine::commands

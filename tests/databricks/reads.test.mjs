@@ -6,6 +6,21 @@ import { addTables, diagnostic, failureTypes, ID, requestsOf, setUp, table } fro
 const KEY = { ...ID, nullable: false };
 const byName = (snapshot) => Object.fromEntries(snapshot.tables.map((each) => [each.name, each]));
 
+for (const [type, location] of [["MANAGED_SHALLOW_CLONE"], ["EXTERNAL_SHALLOW_CLONE", "s3://lake/orders"]]) {
+  test(`a table of the type ${type} is managed like any other`, async (t) => {
+    const { warehouse, engine, apply, assertInSync } = await setUp(t);
+    Object.assign(warehouse.catalog.table("dev.silver.orders"), {
+      type,
+      location: location ?? "s3://managed",
+    });
+    const tables = [table("orders", { comment: "A clone", location })];
+    assert.deepEqual((await apply(tables)).tables[0].state, "applied");
+    await assertInSync(tables);
+    const [found] = (await engine.snapshot({ schemas: ["dev.silver"] })).tables;
+    assert.deepEqual([found.type, found.location], [type, location]);
+  });
+}
+
 test("a plan reads one statement a table, none for an absent one, and at most eight a schema", async (t) => {
   const { warehouse, plan } = await setUp(t);
   warehouse.sql(

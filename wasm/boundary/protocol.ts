@@ -465,6 +465,8 @@ export interface Commands {
     request: { dialect: Dialect; catalog: string; deep: boolean; answers: ReadAnswer[] };
     result: { requests: ReadNeed[]; schemas: string[]; error?: SnapshotError };
   };
+  /** Whether the platform's refusal is for want of a privilege. */
+  is_denial: { request: { type: string; message: string }; result: boolean };
   /** The closest of `known` to a misspelt word, if one is close. */
   suggest: { request: { word: string; known: readonly string[] }; result: string | null };
   /** The words that the core accepts. The answer has further lists, which tests hold the docs to. */

@@ -101,7 +101,7 @@ ObservedTable read_description(const ObjectId& name, Json root) {
   table.comment = root["comment"].text();
   table.collation = collation_name(root["collation"]);
   // A managed table may report a path too.
-  if (table.type == kExternalTable) table.location = root["location"].text();
+  if (table.type.starts_with(kExternalTable)) table.location = root["location"].text();
   for (const Json column : root["columns"]) table.columns.push_back(described_column(column));
   for (const Json property : member(root, "table_properties", Json::Kind::Object))
     table.properties.set(property.key(), std::string(property.text()));
