@@ -19,7 +19,7 @@ export function exception(details, errorClass, reason = "org.apache.spark.sql.An
   return { code: status.INTERNAL, details, metadata };
 }
 
-function arrow({ columns = [], rows = [] } = {}) {
+export function arrow({ columns = [], rows = [] } = {}) {
   const each = (make) => Object.fromEntries(columns.map((name, index) => [name, make(index)]));
   const table = tableFromArrays(
     each((index) => rows.map((row) => row[index])),
@@ -36,7 +36,7 @@ class Cluster {
   #server;
 
   async start(security = ServerCredentials.createInsecure()) {
-    const names = ["ExecutePlan", "AnalyzePlan", "Interrupt"];
+    const names = ["ExecutePlan", "ReattachExecute", "ReleaseExecute", "AnalyzePlan", "Interrupt"];
     const each = (make) => Object.fromEntries(names.map((name) => [name, make(name)]));
     this.#server = new Server();
     this.#server.addService(
@@ -55,7 +55,7 @@ class Cluster {
     this.#server.forceShutdown();
   }
 
-  /** `act({ run, answer, fail, end })` takes over the next `times` calls whose SQL, or else method, matches. */
+  /** `act({ run, answer, fail, end, write })` takes over the next `times` calls whose SQL, or else method, matches. */
   inject(match, act, times = 1) {
     this.#faults.push({ match, act, times });
   }
@@ -74,8 +74,10 @@ class Cluster {
       call.end();
     };
     const answer = () => {
+      if (name === "ReattachExecute") return fail(exception("Gone.", "INVALID_HANDLE.OPERATION_NOT_FOUND"));
       try {
-        end(sql ? { batch: { data: arrow(run()) } } : { version: { version: "4.0.0" } });
+        if (sql) call.write({ batch: { data: arrow(run()) }, id: "rows" });
+        end(sql ? { complete: {}, id: "end" } : { version: { version: "4.0.0" } });
       } catch (error) {
         fail(exception(error.message, /^\[(.*?)\]/.exec(error.message)[1]));
       }
@@ -83,7 +85,7 @@ class Cluster {
     const fault = this.#faults.find(({ match, times }) => times > 0 && match.test(sql ?? name));
     if (!fault) return answer();
     fault.times--;
-    fault.act({ run, answer, fail, end });
+    fault.act({ run, answer, fail, end, write: (message) => call.write(message) });
   }
 }
 

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { status } from "@grpc/grpc-js";
-import { ConfigurationError } from "delta-engine";
+import { ConfigurationError, createEngine } from "delta-engine";
+import { sparkConnect } from "delta-engine/spark";
 import { diagnostic, failureTypes, ID, NOTE, table } from "../databricks/fixtures.mjs";
 import { workspace } from "../support/cli.mjs";
-import { exception, setUp } from "./cluster.mjs";
+import { arrow, exception, setUp } from "./cluster.mjs";
 
 const DDL = /^ALTER/;
 const CHANGED = [table("orders", { columns: [ID, NOTE] })];
@@ -46,6 +47,63 @@ describe("faults", { concurrency: true }, () => {
     }
   }
 
+  test("a long statement is sent once, followed over streams that end or break, and released", async (t) => {
+    const { cluster, apply } = await setUp(t);
+    const REATTACH = /^ReattachExecute/;
+    cluster.inject(DDL, ({ run, end }) => end(run()));
+    cluster.inject(REATTACH, ({ fail }) => fail(UNAVAILABLE), 2);
+    for (let at = 0; at < 8; at++) cluster.inject(REATTACH, ({ end }) => end({ id: `progress ${at}` }));
+    cluster.inject(REATTACH, ({ write, fail }) => {
+      write({ id: "rows", batch: { data: arrow() } });
+      setTimeout(() => fail(UNAVAILABLE), 50);
+    });
+    cluster.inject(REATTACH, ({ end }) => end({ id: "end", complete: {} }));
+    const report = await apply(CHANGED);
+    assert.deepEqual([failureTypes(report), report.tables[0].warnings], [{}, []]);
+    const [{ request }, ...again] = cluster.sent(DDL);
+    const own = (pattern) =>
+      cluster.sent(pattern).filter((call) => call.request.operation === request.operation);
+    assert.deepEqual([again, own(/^Interrupt/), own(/^ReleaseExecute/).length], [[], [], 1]);
+    assert.deepEqual(
+      own(REATTACH)
+        .map((call) => call.request.after)
+        .slice(-2),
+      ["progress 7", "rows"],
+    );
+  });
+
+  for (const [what, error, expected] of [
+    ["its own error", exception("[SOME_CLASS] No.", "SOME_CLASS"), "SOME_CLASS"],
+    ["an expired token", { code: status.UNAUTHENTICATED, details: "Expired." }, "OUTCOME_UNKNOWN"],
+    ["a server that cannot reattach", { code: status.UNIMPLEMENTED, details: "No." }, "OUTCOME_UNKNOWN"],
+  ]) {
+    test(`DDL that meets ${what} on a later stream ends as ${expected}`, async (t) => {
+      const { cluster, apply } = await setUp(t);
+      cluster.inject(DDL, ({ end }) => end({ id: "progress" }));
+      cluster.inject(/^ReattachExecute/, ({ fail }) => fail(error));
+      assert.deepEqual(
+        [failureTypes(await apply(CHANGED)), cluster.sent(DDL).length],
+        [{ orders: expected }, 1],
+      );
+    });
+  }
+
+  test("serverless gets a new session for each run, and another once that has ended", async (t) => {
+    const { cluster } = await setUp(t);
+    const url = `sc://127.0.0.1:${cluster.port}/;x-databricks-session-id=new`;
+    const details = "BAD_REQUEST: session_id is no longer usable. Generate a new session_id.";
+    for (const ends of [0, 1]) {
+      cluster.inject(/^DESCRIBE/, ({ fail }) => fail({ code: status.FAILED_PRECONDITION, details }), ends);
+      const engine = await createEngine(sparkConnect({ url }));
+      assert.equal((await engine.plan([table("orders")])).report.hasFailures, false);
+    }
+    for (const { request, headers } of cluster.calls) {
+      assert.match(request.session, /^[\da-f-]{36}$/);
+      assert.equal(headers["x-databricks-session-id"], request.session);
+    }
+    assert.equal(new Set(cluster.calls.map(({ request }) => request.session)).size, 3);
+  });
+
   test("a refused statement fails with Spark's class, and without its query plan", async (t) => {
     const { cluster, apply } = await setUp(t);
     cluster.inject(DDL, ({ fail }) => fail(exception("[SOME_CLASS] No.", "SOME_CLASS")));
@@ -75,7 +133,7 @@ describe("faults", { concurrency: true }, () => {
     cluster.inject(/^DESCRIBE/, ({ fail }) => fail(exception("Closed.", "INVALID_HANDLE.SESSION_CLOSED")));
     assert.deepEqual(failureTypes(await apply([table("orders")])), {});
     assert.equal(new Set(cluster.sent(/^DESCRIBE/).map(({ request }) => request.session)).size, 2);
-    for (const message of [undefined, { batch: { data: Buffer.from("not Arrow at all") } }]) {
+    for (const message of [{ complete: {} }, { batch: { data: Buffer.from("not Arrow at all") } }]) {
       cluster.inject(/table_tags/, ({ end }) => end(message));
       assert.deepEqual(failureTypes(await apply(CHANGED)), { orders: "RESULT_INCOMPLETE" });
     }

@@ -11,8 +11,13 @@ const { root } = protobuf.parse(`syntax = "proto3";
   message Plan { Relation root = 1; }
   message Batch { bytes data = 2; }
   message Version { string version = 1; }
+  message Empty {}
   message ExecutePlan { string session = 1; User user = 2; Plan plan = 3; string operation = 6; }
-  message ExecutePlanAnswer { Batch batch = 2; }
+  message ExecutePlanAnswer { Batch batch = 2; string id = 13; Empty complete = 14; }
+  message ReattachExecute { string session = 1; string operation = 3; string after = 5; }
+  message ReattachExecuteAnswer { Batch batch = 2; string id = 13; Empty complete = 14; }
+  message ReleaseExecute { string session = 1; string operation = 3; }
+  message ReleaseExecuteAnswer {}
   message AnalyzePlan { string session = 1; User user = 2; }
   message AnalyzePlanAnswer { Version version = 8; }
   message Interrupt { string session = 1; int32 by = 4; string operation = 6; }

@@ -1,7 +1,7 @@
 import { redact } from "../../../wasm/boundary/secrets.js";
 import { wellFormed } from "../../../wasm/boundary/unsafe-characters.js";
 import { COLD_REFUSAL, errorClassOf, Fault, incomplete } from "../../http/fault.js";
-import type { Row } from "../sql/session.js";
+import type { QueryOptions, Row } from "../sql/session.js";
 
 export interface Chunk {
   data_array?: unknown[];
@@ -65,6 +65,7 @@ export async function rowsOf(
   answer: StatementAnswer,
   columns: readonly string[],
   getChunk: (path: string) => Promise<Chunk>,
+  onResult?: QueryOptions["onResult"],
 ): Promise<Row[]> {
   const { manifest } = answer;
   if (answer.status?.state === "CLOSED") {
@@ -86,9 +87,11 @@ export async function rowsOf(
   if (chunks.some((chunk) => "external_links" in Object(chunk)))
     throw incomplete("came as links to cloud storage");
   const cells = chunks.flatMap((chunk) => chunk.data_array ?? []);
+  const listed = manifest?.schema?.columns ?? [];
+  onResult?.({ columns: Array.from(listed, (column) => String(column?.name)), rows: cells });
   const promised = Number(manifest?.total_row_count ?? cells.length);
   if (cells.length !== promised) throw incomplete(`has ${cells.length} of its ${promised} rows`);
-  if (cells.length > 0) return named(cells, columns, manifest?.schema?.columns ?? []);
+  if (cells.length > 0) return named(cells, columns, listed);
   if (Number(manifest?.total_row_count ?? manifest?.total_chunk_count) === 0) return [];
   throw incomplete("has no rows, and no manifest to say that there are none");
 }

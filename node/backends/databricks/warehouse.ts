@@ -4,7 +4,7 @@ import { asFault, Fault } from "../../http/fault.js";
 import { Throttle } from "../../http/gate.js";
 import type { Request } from "../../http/transport.js";
 import { retrying, sleep, withTimeLimit } from "../../http/waiting.js";
-import type { SqlSession } from "../sql/session.js";
+import type { QueryOptions, SqlSession } from "../sql/session.js";
 import { withinTimeout } from "../sql/timeout.js";
 import { MISSING_SCOPE, SIGN_IN_FAILED } from "./credentials.js";
 import { warehouseIdOf } from "./options.js";
@@ -46,9 +46,9 @@ export class Warehouse implements SqlSession {
     this.#throttle = new Throttle(this.#timeoutMs);
   }
 
-  query(sql: string, columns: readonly string[], options: CallOptions) {
+  query(sql: string, columns: readonly string[], options: QueryOptions) {
     return this.#run(sql, true, options, (answer, call) =>
-      rowsOf(answer, columns, (path) => this.#fetch(path, call)),
+      rowsOf(answer, columns, (path) => this.#fetch(path, call), options.onResult),
     );
   }
 

@@ -30,6 +30,9 @@ export interface SparkAddress {
 
 export const TOKEN_VARIABLE = "SPARK_CONNECT_AUTHENTICATE_TOKEN";
 
+/** It asks for serverless, which refuses an ID for good once its session has ended. So we give it its value. */
+export const SESSION_HEADER = "x-databricks-session-id";
+
 const ROUTING = ["x-databricks-workspace-id", "x-databricks-org-id", "x-databricks-cluster-id"];
 
 // No message quotes the URL, as it may hold a token.
@@ -93,10 +96,10 @@ function parseSparkUrl(text: string, fallbackToken?: string): SparkAddress {
     label: `sc://${endpoint}${routing && `/${routing}`}`,
     isLoopback: isLoopback(url),
     useSsl,
-    isDatabricks: "x-databricks-cluster-id" in headers || "x-databricks-session-id" in headers,
+    isDatabricks: "x-databricks-cluster-id" in headers || SESSION_HEADER in headers,
     userId: user_id,
     userAgent: user_agent,
-    sessionId: session_id ?? headers["x-databricks-session-id"],
+    sessionId: session_id,
     headers,
   };
 }

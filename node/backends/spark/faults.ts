@@ -4,12 +4,13 @@ import { TOKEN_VARIABLE } from "./address.js";
 import { decode, type Messages } from "./messages.js";
 
 export const SESSION_ENDED = /^INVALID_HANDLE\.SESSION_/;
+/** The server has lost track of the session or the statement, which says nothing of whether it ran. */
+const LOST_TRACK = /^INVALID_(HANDLE|CURSOR)/;
 
 /** Spark throws these before it commits anything. */
 const REFUSAL = /\b(Analysis|IllegalArgument|UnsupportedOperation)Exception\b/;
 /** These blame the server, not the statement, and can strike after a commit. */
-const SERVER_FAULT =
-  /^(INTERNAL_ERROR|INVALID_CURSOR|OPERATION_CANCELED|SPARK_JOB_CANCELLED|DELTA_POST_COMMIT)/;
+const SERVER_FAULT = /^(INTERNAL_ERROR|OPERATION_CANCELED|SPARK_JOB_CANCELLED|DELTA_POST_COMMIT)/;
 
 /** The Java exception behind a failed call, if Spark itself answered. */
 function exceptionOf({ metadata }: ServiceError) {
@@ -28,7 +29,7 @@ function statementFault(exception: Messages["ErrorInfo"], said: string, isRead: 
   const named = errorClass?.startsWith("_LEGACY") ? undefined : errorClass;
   const type = named ?? exception.reason?.split(".").at(-1) ?? "UNKNOWN";
   const ranNothing = named ? !SERVER_FAULT.test(named) : REFUSAL.test(classes);
-  const isFinal = !SESSION_ENDED.test(type) && (isRead || ranNothing);
+  const isFinal = !LOST_TRACK.test(type) && (isRead || ranNothing);
   // An analysis error ends with the whole query plan, which can show a table's properties.
   const [message = ""] = said.split(/;\n(?=.*\n[+:]- )/);
   return new Fault(isFinal ? "final" : "lost", type, message.trim());
@@ -36,6 +37,9 @@ function statementFault(exception: Messages["ErrorInfo"], said: string, isRead: 
 
 export function faultOf(error: ServiceError, where: string, isRead: boolean): Fault {
   const said = error.details ?? error.message;
+  // Serverless says so in words, under no one status.
+  if (/session_id is no longer usable/i.test(said))
+    return new Fault("lost", "INVALID_HANDLE.SESSION_CLOSED", said);
   if (error.code === status.UNAUTHENTICATED || error.code === status.PERMISSION_DENIED) {
     const fix = `Check the token, in the URL or in ${TOKEN_VARIABLE}.`;
     return new Fault("setting", "SIGN_IN_FAILED", `${where} refused the sign-in: ${said}`, fix);

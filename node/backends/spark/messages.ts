@@ -13,11 +13,19 @@ const { root } = protobuf.parse(
   }
 
   message ExecutePlanRequest {
-    string session = 1; User user = 2; Plan plan = 3; string client = 4; string operation = 6;
+    message Reattach { bool reattachable = 1; }
+    message Option { Reattach reattach = 1; }
+    string session = 1; User user = 2; Plan plan = 3; string client = 4; Option option = 5; string operation = 6;
   }
   message ExecutePlanResponse {
     message Batch { bytes data = 2; }
-    Batch batch = 2; Empty schema = 7;
+    Batch batch = 2; Empty schema = 7; string id = 13; Empty complete = 14;
+  }
+  message ReattachExecuteRequest {
+    string session = 1; User user = 2; string operation = 3; string client = 4; string after = 5;
+  }
+  message ReleaseExecuteRequest {
+    string session = 1; User user = 2; string operation = 3; string client = 4; Empty all = 5;
   }
   message AnalyzePlanRequest {
     message Of { Plan plan = 1; }
@@ -31,7 +39,6 @@ const { root } = protobuf.parse(
   message InterruptRequest {
     string session = 1; User user = 2; string client = 3; int32 by = 4; string operation = 6;
   }
-  message InterruptResponse {}
 
   message Status {
     message Detail { string type_url = 1; bytes value = 2; }
@@ -58,15 +65,23 @@ const { root } = protobuf.parse(
 );
 
 export interface Messages {
-  ExecutePlanResponse: { batch?: { data?: Uint8Array }; schema?: object };
+  ExecutePlanResponse: { batch?: { data?: Uint8Array }; schema?: object; id?: string; complete?: object };
   AnalyzePlanResponse: { schema?: { type?: object }; version?: { text?: string } };
-  InterruptResponse: object;
+  Empty: object;
   Status: { details?: { type_url?: string; value?: Uint8Array }[] };
   ErrorInfo: { reason?: string; metadata?: Record<string, string> };
 }
 
-export type Method = "ExecutePlan" | "AnalyzePlan" | "Interrupt";
-export type Response<Name extends Method> = Messages[`${Name}Response`];
+/** What each method answers with. */
+export const RESPONSES = {
+  ExecutePlan: "ExecutePlanResponse",
+  ReattachExecute: "ExecutePlanResponse",
+  ReleaseExecute: "Empty",
+  AnalyzePlan: "AnalyzePlanResponse",
+  Interrupt: "Empty",
+} as const;
+export type Method = keyof typeof RESPONSES;
+export type Response<Name extends Method> = Messages[(typeof RESPONSES)[Name]];
 
 export const INTERRUPT_BY_OPERATION = 3;
 

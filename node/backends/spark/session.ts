@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { CallOptions } from "../../engine/backend.js";
 import { asFault, Fault } from "../../http/fault.js";
 import { retrying, unlessStopped, withTimeLimit } from "../../http/waiting.js";
-import type { SqlSession } from "../sql/session.js";
+import type { QueryOptions, SqlSession } from "../sql/session.js";
 import { withinTimeout } from "../sql/timeout.js";
 import { addressOf, type SparkAddress, type SparkConnectOptions } from "./address.js";
 import type { Connection } from "./connection.js";
@@ -38,11 +38,11 @@ export class SparkSession implements SqlSession {
     return this.#read(options, (connection, signal) => connection.schemaOf(query, signal));
   }
 
-  query(sql: string, columns: readonly string[], options: CallOptions) {
+  query(sql: string, columns: readonly string[], options: QueryOptions) {
     const run = async (connection: Connection, signal: AbortSignal) => {
       const operation = randomUUID();
       try {
-        return await connection.query(sql, columns, operation, signal);
+        return await connection.query(sql, columns, operation, signal, options.onResult);
       } catch (error) {
         if (signal.aborted) await interrupt(connection, operation);
         throw error;
