@@ -49,7 +49,7 @@ export function testLong() {
   return runAll({
     sanitizers: () => testCore(["--sanitize"]),
     fuzzing: () => fuzz([]),
-    "installing from git, and deltaplan": () => testNode(testFiles(["long"])),
+    "installing from git, and stevin": () => testNode(testFiles(["long"])),
     simulation: () => run(process.execPath, ["node/tools/task.mjs", "simulate", "--seeds", "1000"]),
     "simulation on Delta": () =>
       run(process.execPath, ["tests/delta/run.mjs", "simulation", "--seeds", "20"]),

@@ -1,4 +1,4 @@
-// Round trips to a loopback warehouse that runs ten statements at once, beside the Python package and deltaplan on
+// Round trips to a loopback warehouse that runs ten statements at once, beside the Python package and stevin on
 // the same server. At full size the Python package alone takes over six minutes.
 //
 //   npm run bench -- round-trips [--tables 300] [--schemas 10] [--latency 200] [--no-peer]
@@ -6,7 +6,7 @@ import assert from "node:assert/strict";
 import { parseArgs } from "node:util";
 import { createEngine, databricks } from "delta-engine";
 import { workspace } from "../support/cli.mjs";
-import { DELTAPLAN_VERSION, runDeltaplan } from "../support/deltaplan.mjs";
+import { runStevin, STEVIN_VERSION } from "../support/stevin.mjs";
 import { startWarehouse } from "../support/warehouse.mjs";
 import { PEER_VERSION, runPeer } from "./python-peer.mjs";
 
@@ -69,11 +69,11 @@ const reporting = (run) => (job) => async () => {
 };
 
 /** Its own import writes its files, from a catalog that is as declared. Its time includes starting Python. */
-async function deltaplan({ options, tables }) {
-  const files = { "deltaplan.yml": { specs: ["specs"], targets: { dev: {} } } };
+async function stevin({ options, tables }) {
+  const files = { "stevin.yml": { specs: ["specs"], targets: { dev: {} } } };
   const folder = workspace({ after: (remove) => process.once("exit", remove) }, files);
   async function run(...args) {
-    const { code, stdout, stderr } = await runDeltaplan(folder, options, args);
+    const { code, stdout, stderr } = await runStevin(folder, options, args);
     assert.equal(code, 0, stdout + stderr);
     return stdout;
   }
@@ -95,7 +95,7 @@ async function measure(title, { before, after, dryRun }) {
   const contenders = {
     "delta-engine": reporting(ours),
     ...(dryRun && { "delta-engine --quick": reporting((job) => ours({ ...job, quick: true })) }),
-    ...(dryRun && !flags["no-peer"] && { [`deltaplan ${DELTAPLAN_VERSION}`]: deltaplan }),
+    ...(dryRun && !flags["no-peer"] && { [`stevin ${STEVIN_VERSION}`]: stevin }),
     ...(!flags["no-peer"] && { [`Python ${PEER_VERSION}`]: reporting(runPeer) }),
   };
   const warehouse = await startWarehouse({ schemas: schemas.map((name) => `dev.${name}`), slots: 10 });

@@ -1,11 +1,11 @@
-// deltaplan's queries were checked on real workspaces, so it is a second reader of what an apply leaves behind.
+// stevin's queries were checked on real workspaces, so it is a second reader of what an apply leaves behind.
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { test } from "node:test";
 import { parse } from "yaml";
 import { emptyCatalog, failures } from "../databricks/environment.mjs";
 import { workspace } from "../support/cli.mjs";
-import { runDeltaplan } from "../support/deltaplan.mjs";
+import { runStevin } from "../support/stevin.mjs";
 
 const nameOf = ({ catalog, schema, name }) => [catalog, schema, name].filter(Boolean).join(".");
 
@@ -27,19 +27,19 @@ const facts = (kind, object, grants) => ({
   columns: kind === "table" && object.columns.map(({ name, type, mask }) => [name, type, policy(mask)]),
 });
 
-test("deltaplan sees the environment that an apply built", async (t) => {
+test("stevin sees the environment that an apply built", async (t) => {
   const { apply, catalog, declared, named, warehouse } = await emptyCatalog(t);
-  const folder = workspace(t, { "deltaplan.yml": { specs: ["specs"], targets: { dev: {} } } });
+  const folder = workspace(t, { "stevin.yml": { specs: ["specs"], targets: { dev: {} } } });
   const objects = Object.entries(declared).flatMap(([list, each]) =>
     each.map((object) => [list.slice(0, -1), object]),
   );
-  // deltaplan reads grants from information_schema, which shows them all only to an owner.
+  // stevin reads grants from information_schema, which shows them all only to an owner.
   catalog.groups = ["crm", "platform"];
   // It writes no file for a schema that has only a location.
   named("bronze").comment = "As it arrived";
 
-  async function deltaplan(...args) {
-    const { code, stdout, stderr } = await runDeltaplan(folder, warehouse.options, args);
+  async function stevin(...args) {
+    const { code, stdout, stderr } = await runStevin(folder, warehouse.options, args);
     assert.equal(code, 0, stdout + stderr);
     return stdout;
   }
@@ -50,7 +50,7 @@ test("deltaplan sees the environment that an apply built", async (t) => {
     const imported = {};
     for (const schema of declared.schemas) {
       const specs = `specs/${schema.name}`;
-      await deltaplan("import", nameOf(schema), "--output", specs);
+      await stevin("import", nameOf(schema), "--output", specs);
       for (const file of readdirSync(folder.path(specs))) {
         const spec = parse(folder.read(`${specs}/${file}`));
         const [[kind, name]] = Object.entries(spec);
@@ -65,7 +65,7 @@ test("deltaplan sees the environment that an apply built", async (t) => {
     assert.deepEqual(imported, Object.fromEntries(expected));
 
     // Its import leaves owners out, and its plan shows them.
-    const { tables } = JSON.parse(await deltaplan("plan", "--format", "json"));
+    const { tables } = JSON.parse(await stevin("plan", "--format", "json"));
     assert.deepEqual(
       Object.fromEntries(tables.map(({ table, live }) => [table, live.owner])),
       Object.fromEntries(objects.map(([, object]) => [nameOf(object), object.owner ?? catalog.caller])),
