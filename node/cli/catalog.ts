@@ -2,6 +2,7 @@
 import { resolve } from "node:path";
 import type { Snapshot, Target } from "../../wasm/boundary/documents.js";
 import { ConfigurationError } from "../../wasm/boundary/errors.js";
+import type { SqlSession } from "../backends/sql/session.js";
 import type { Backend, EmbeddedCatalog } from "../engine/backend.js";
 import { createEngine } from "../engine/engine.js";
 import { Ledger } from "../engine/ledger.js";
@@ -44,7 +45,7 @@ export const fixedCatalog = (target: Target, contents: Snapshot): EmbeddedCatalo
 });
 
 export async function openCatalog(project: Project): Promise<Backend | EmbeddedCatalog> {
-  const { path, isSnapshot, spark, workspace } = sourceOf(project);
+  const { path, isSnapshot } = sourceOf(project);
   if (isSnapshot) {
     const snapshot = project.readJson<Snapshot>(path, "snapshot", "snapshot");
     return fixedCatalog({ kind: "snapshot", address: resolve(path) }, snapshot);
@@ -53,10 +54,19 @@ export async function openCatalog(project: Project): Promise<Backend | EmbeddedC
     project.expectJson(path, "local catalog", "snapshot");
     return (await import("../backends/local/file.js")).localCatalog(path);
   }
-  if (spark) return (await import("../backends/spark/index.js")).sparkConnect(spark);
-  const { databricks } = await import("../backends/databricks/index.js");
+  return (await import("../backends/sql/backend.js")).sqlBackend(await openSession(project));
+}
+
+export async function openSession(project: Project): Promise<SqlSession> {
+  const { path, spark, workspace } = sourceOf(project);
+  if (path !== undefined)
+    throw new CommandError(
+      `The target "${project.config.target}" is the file ${path}, which runs no SQL. Choose another --target.`,
+    );
+  if (spark) return new (await import("../backends/spark/session.js")).SparkSession(spark);
+  const { openWarehouse } = await import("../backends/databricks/index.js");
   try {
-    return databricks(workspace);
+    return openWarehouse(workspace);
   } catch (error) {
     if (!(error instanceof ConfigurationError)) throw error;
     const advice =

@@ -57,6 +57,14 @@ function names(name: string, form: string, description: string): Option {
 
 export const catalogs = (description: string) => names("catalog", "catalog", description);
 
+export const scratchCatalog = () =>
+  flag("--catalog <catalog>", "a catalog in which you may create a schema")
+    .argParser((value, earlier?: string) => {
+      if (earlier === undefined && !/[.*]/.test(value)) return given(value);
+      throw new InvalidArgumentError("Name one catalog, and no schema.");
+    })
+    .makeOptionMandatory();
+
 export const sources = () => [
   names("schema", "catalog.schema", "every table of a schema"),
   catalogs("every table of a catalog"),
@@ -124,10 +132,12 @@ export const connection = () => [
   flag("--timeout <seconds>", "give up on a statement after this long (default: 900)").argParser(seconds),
 ];
 
+export const quiet = () => flag("-q, --quiet", "show no progress");
+
 export const databricks = () => [
   ...connection(),
   flag("--concurrency <n>", "the most statements in flight (default: 10)").argParser(wholeNumber),
-  flag("-q, --quiet", "show no progress"),
+  quiet(),
 ];
 
 /** The first choice is the default. `--output` is the Python package's name for the flag. */

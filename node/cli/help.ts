@@ -87,6 +87,15 @@ Examples:
   delta-engine doctor --target prod
   delta-engine doctor --profile staging --catalog dev`,
 
+  verify: `
+It creates one schema with a random name, works only there, and drops it. It
+asks first, so without a terminal it needs --yes.
+
+Examples:
+  delta-engine verify --catalog dev
+  delta-engine verify --target prod --catalog scratch --yes --out answers.json
+  delta-engine verify --spark sc://localhost:15002 --catalog spark_catalog`,
+
   history: `
 Examples:
   delta-engine history --target prod

@@ -6,11 +6,12 @@ import { CommandError, UsageError } from "./exit.js";
 /** Paths by what they are to the user, such as `the snapshot`. */
 export type Inputs = Record<string, string | readonly string[] | undefined>;
 
-const FLAGS = { plan: "--out", snapshot: "--out", page: "--html", viewer: "--out" };
+const FLAGS = { plan: "--out", snapshot: "--out", answers: "--out", page: "--html", viewer: "--out" };
 type Kind = keyof typeof FLAGS;
 const NAMES: Record<Kind, string> = {
   plan: "a saved plan",
   snapshot: "a snapshot or a local catalog",
+  answers: "a file of verify's answers",
   page: "a review page",
   viewer: "a review page",
 };
@@ -75,6 +76,7 @@ function kindOf(path: string): Kind | undefined {
   if (/^<!doctype html/i.test(text)) return text.includes("delta-engine</title>") ? "page" : undefined;
   // A JSON object, after any byte order mark.
   if (!/^[\s\xbb-\xff]*\{/.test(text)) return undefined;
+  if (/"verify_version"\s*:/.test(text)) return "answers";
   // A saved plan holds a snapshot, so it is looked for first.
   if (/"plan_version"\s*:/.test(text)) return "plan";
   return /"snapshot_version"\s*:/.test(text) ? "snapshot" : undefined;

@@ -194,6 +194,20 @@ const COMMANDS: Definition[] = [
     load: () => import("./commands/doctor.js"),
   },
   {
+    name: "verify",
+    summary: "try all that delta-engine assumes, in a scratch schema",
+    flags: {
+      "Where to try it": [flags.scratchCatalog(), flag("-y, --yes", "do not ask first")],
+      Result: [
+        ...flags.format("text", "json"),
+        flag("--out <file>", "save the raw answers, anonymised, for a bug report"),
+      ],
+      Catalog: [...flags.connection(), flags.quiet()],
+      Project: flags.config(),
+    },
+    load: () => import("./commands/verify.js"),
+  },
+  {
     name: "history",
     summary: "show the applies that the target's ledger has recorded",
     argument: ["[table]", "only those that concern this object"],

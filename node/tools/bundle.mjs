@@ -47,7 +47,7 @@ const common = {
   bundle: true,
   target: "es2022",
   alias: { "#glue": CORE_GLUE },
-  loader: { ".css": "text" },
+  loader: { ".css": "text", ".yaml": "text" },
   metafile: true,
   write: false,
 };

@@ -93,7 +93,7 @@ async function main() {
   if (!options["no-build"] && !options.serve) run(process.execPath, ["node/tools/task.mjs", "build"]);
   if (workspace) return runSuites(options, workspace);
 
-  const metastore = options.suites.every((name) => ["connect", "objects"].includes(name));
+  const metastore = options.suites.every((name) => ["connect", "objects", "verify"].includes(name));
   const { settings, stop } = await (options.connect ? startConnectServer({ metastore }) : startServer());
   try {
     if (!options.serve) return await runSuites(options, settings);

@@ -12,7 +12,7 @@ const LAYERS = {
   core: "text json model documents checks backends plan graph access run apply review authoring report protocol",
   wasm: "boundary declarations *",
   web: "styles model view *",
-  node: "engine http files backends project github * cli",
+  node: "engine http files backends project github verify * cli",
 };
 /** What else a folder may import. */
 const ACROSS = {

@@ -51,6 +51,8 @@ class Warehouse {
   accepts = (token) => token === this.token;
   /** Answers other paths, such as sign-in, with `[status, body, headers]`. */
   other = () => [404, { error_code: "ENDPOINT_NOT_FOUND", message: "No such API." }];
+  /** If set, answers all of Unity Catalog's REST API in the same way. */
+  rest;
 
   /** Every request: `{ kind, method, url, headers, body, sql, at }`. */
   requests = [];
@@ -164,6 +166,7 @@ class Warehouse {
     if (!this.accepts(headers.authorization?.replace("Bearer ", ""))) {
       return [401, { error_code: "UNAUTHENTICATED", message: "Invalid access token." }];
     }
+    if (this.rest && request.url.startsWith("/api/2.1/")) return this.rest(request);
     if (kind === "table") return this.catalog.tableInfo(decodeURIComponent(id));
     if (kind === "listing") {
       await new Promise((resolve) => setTimeout(resolve, this.latency));

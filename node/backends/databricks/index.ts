@@ -13,8 +13,11 @@ import { Warehouse } from "./warehouse.js";
  */
 export function databricks(options: DatabricksOptions = {}): Backend {
   checkOptions(options);
-  if (options.baseUrl) return throughProxy(options);
+  return options.baseUrl ? throughProxy(options) : sqlBackend(openWarehouse(options));
+}
+
+export function openWarehouse(options: DatabricksOptions): Warehouse {
   const settings = resolveSettings(options);
   const workspace = openWorkspace(settings, options);
-  return sqlBackend(new Warehouse(workspace, settings.warehouse_id, options.timeoutSeconds));
+  return new Warehouse(workspace, settings.warehouse_id, options.timeoutSeconds);
 }

@@ -2,6 +2,7 @@
 import { isCaller, newAccess, showGrants, shownSql } from "./access.mjs";
 import { runDdl } from "./ddl.mjs";
 import { runSelect } from "./information-schema.mjs";
+import { runLedger } from "./ledger.mjs";
 import { describeFunction } from "./objects.mjs";
 import { showPolicies } from "./policies.mjs";
 import { runQuery } from "./rows.mjs";
@@ -164,6 +165,8 @@ export class Catalog {
   /** `{ columns, rows }`, or nothing for DDL. Throws `SqlError`. Masks and filters bind the caller unless it `seesAll`. */
   run(text, seesAll = this.callerSeesAll) {
     const reader = seesAll ? undefined : this.caller;
+    const ledger = runLedger(this, text);
+    if (ledger) return ledger.result;
     const sql = new Tokens(text);
     if (sql.take("DESCRIBE HISTORY")) return { columns: ["version"], rows: [["0"]] };
     if (sql.take("DESCRIBE DETAIL")) return detail(this.table(sql.qualifiedName()));

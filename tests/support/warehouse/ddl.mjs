@@ -6,6 +6,7 @@ import {
   createFunction,
   createSchema,
   dropFunction,
+  dropSchema,
   readPairs,
   readPolicy,
   refuseCheckWithPolicy,
@@ -13,10 +14,10 @@ import {
   removeKeys,
   setQuery,
 } from "./objects.mjs";
-import { createPolicy, refuseIfGoverned } from "./policies.mjs";
+import { createPolicy, dropPolicy, refuseIfGoverned } from "./policies.mjs";
 import { insert, requireFit, update } from "./rows.mjs";
 import { SqlError } from "./tokens.mjs";
-import { newId, readField, readType, widened } from "./types.mjs";
+import { newId, readField, readType, widened, writeType } from "./types.mjs";
 
 const same = (a, b) => a.toLowerCase() === b.toLowerCase();
 const schemaOf = (name) => name.slice(0, name.lastIndexOf("."));
@@ -68,6 +69,9 @@ function addConstraint(catalog, table, sql) {
       (k) => !k.parent && sorted(k.columns) === sorted(key.parentColumns),
     )?.name;
     if (!key.parentKey) throw new SqlError("INVALID_PARAMETER_VALUE", `${key.parent} has no such key.`);
+    const types = (of, names) => names.map((name) => writeType(findField(of, [name]).type)).join();
+    if (types(table, key.columns) !== types(parent, key.parentColumns))
+      throw new SqlError("INVALID_PARAMETER_VALUE", `The key of ${key.parent} has other types.`);
   }
   key.name = given ?? (key.parent ? `${own}_${key.parent.split(".")[2]}_fk` : `${own}_pk`);
   key.matchFull = sql.take("MATCH FULL");
@@ -118,17 +122,35 @@ function addColumn(catalog, table, sql) {
   fields.splice(at, 0, field);
 }
 
+function dropNotNull(table, field) {
+  if (table.keys.some(({ type, columns }) => type === "PRIMARY KEY" && columns.includes(field.name)))
+    throw new SqlError("PRIMARY_KEY_COLUMN_NULLABLE", `${field.name} is in the primary key.`);
+  field.nullable = true;
+}
+
+/** They end the statement, so it has one column. */
+function readTags(sql) {
+  const tags = readPairs(sql);
+  sql.end();
+  for (const [key, value] of Object.entries(tags)) {
+    const isSystem = /^(system|class|sap|ai)\./.test(key);
+    if ((key.includes(".") && !isSystem) || /^ | $/.test(value))
+      throw new SqlError("INVALID_PARAMETER_VALUE", `The tag ${key} is not valid.`);
+  }
+  return tags;
+}
+
 function alterColumn(catalog, table, sql) {
   const field = findField(table, sql.path());
   if (sql.take("COMMENT")) field.comment = sql.string();
   else if (sql.take("TYPE")) field.type = widened(table, field.type, readType(sql));
   else if (sql.take("SET NOT NULL")) field.nullable = false;
-  else if (sql.take("DROP NOT NULL")) field.nullable = true;
+  else if (sql.take("DROP NOT NULL")) dropNotNull(table, field);
   else if (sql.take("SET MASK")) field.mask = readPolicy(catalog, sql);
   else if (sql.take("DROP MASK")) delete field.mask;
   else if (sql.take("SET DEFAULT")) field.default = sql.expression();
   else if (sql.take("DROP DEFAULT")) delete field.default;
-  else if (sql.take("SET TAGS")) field.tags = { ...field.tags, ...readPairs(sql) };
+  else if (sql.take("SET TAGS")) field.tags = { ...field.tags, ...readTags(sql) };
   else if (sql.take("UNSET TAGS")) removeKeys(sql, field.tags ?? {});
   else sql.fail();
 }
@@ -182,9 +204,11 @@ function alter(catalog, table, sql) {
   else if (sql.take("RENAME TO")) table.name = sql.qualifiedName();
   else if (sql.take("SET TBLPROPERTIES")) Object.assign(table.properties, readPairs(sql));
   else if (sql.take("UNSET TBLPROPERTIES")) removeKeys(sql, table.properties);
-  else if (sql.take("SET TAGS")) table.tags = { ...table.tags, ...readPairs(sql) };
+  else if (sql.take("SET TAGS")) table.tags = { ...table.tags, ...readTags(sql) };
   else if (sql.take("UNSET TAGS")) removeKeys(sql, table.tags);
   else if (sql.take("CLUSTER BY")) cluster(table, sql);
+  else if (sql.take("REPLACE PARTITIONED BY WITH CLUSTER BY"))
+    cluster(Object.assign(table, { partitions: [] }), sql);
   else if (sql.take("SET ROW FILTER")) table.filter = readPolicy(catalog, sql);
   else if (sql.take("DROP ROW FILTER")) delete table.filter;
   else if (sql.take("OWNER TO") || sql.take("SET OWNER TO")) handOver(catalog, table, readPrincipal(sql));
@@ -257,6 +281,8 @@ function privilegesFor(sql) {
 /** Runs one statement, wholly or not at all. */
 export function runDdl(catalog, sql, reader) {
   if (sql.take("CREATE POLICY")) return createPolicy(catalog, sql);
+  if (sql.take("DROP POLICY")) return dropPolicy(catalog, sql);
+  if (sql.take("DROP SCHEMA IF EXISTS")) return dropSchema(catalog, sql);
   if (sql.take("CREATE SCHEMA")) return createSchema(catalog, sql);
   if (sql.take("CREATE FUNCTION")) return createFunction(catalog, sql, false);
   if (sql.take("CREATE OR REPLACE FUNCTION")) return createFunction(catalog, sql, true);
@@ -276,7 +302,7 @@ export function runDdl(catalog, sql, reader) {
   if (sql.take("DROP TABLE")) return void catalog.tables.delete(sql.qualifiedName());
   if (sql.take("INSERT INTO")) return insert(catalog, sql);
   if (sql.take("UPDATE")) return update(catalog, sql, reader);
-  if (sql.take("MERGE INTO")) return catalog.table(sql.qualifiedName()).size > 0 ? sql.fail() : undefined;
+  if (sql.take("MERGE INTO")) return update(catalog, sql, reader);
   const verbs = ["COMMENT ON TABLE", "ALTER TABLE", "ALTER STREAMING TABLE"];
   const verb = verbs.find((phrase) => sql.take(phrase)) ?? sql.fail();
   const name = sql.qualifiedName();
@@ -293,6 +319,12 @@ export function runDdl(catalog, sql, reader) {
     throw new SqlError("TABLE_OR_VIEW_ALREADY_EXISTS", table.name);
   catalog.tables.delete(name);
   catalog.tables.set(table.name, table);
+  // A key that went with its column takes along those that refer to it.
+  if (sql.sql.includes(" RENAME COLUMN ")) {
+    const isLeft = ({ parent, parentKey }) =>
+      parent !== name || table.keys.some((key) => key.name === parentKey);
+    for (const child of catalog.tables.values()) child.keys = child.keys.filter(isLeft);
+  }
   if (table.name === name) return;
   for (const key of [...catalog.tables.values()].flatMap(({ keys }) => keys)) {
     if (key.parent === name) key.parent = table.name;

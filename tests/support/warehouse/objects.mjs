@@ -73,6 +73,13 @@ export function createSchema(catalog, sql) {
   sql.end();
 }
 
+export function dropSchema(catalog, sql) {
+  const name = sql.qualifiedName();
+  sql.expect("CASCADE");
+  for (const objects of [catalog.schemas, catalog.tables, catalog.functions])
+    for (const key of objects.keys()) if (`${key}.`.startsWith(`${name}.`)) objects.delete(key);
+}
+
 /** Replacing one drops its grants, and makes the caller its owner. */
 export function createFunction(catalog, sql, replace) {
   const name = sql.qualifiedName();

@@ -35,6 +35,15 @@ export function createPolicy(catalog, sql) {
   catalog.policies.push(policy);
 }
 
+export function dropPolicy(catalog, sql) {
+  const name = sql.name();
+  sql.expect("ON");
+  const [, place] = readPlace(sql);
+  const at = catalog.policies.findIndex((each) => each.name === name && each.on_securable_fullname === place);
+  if (at < 0) throw new SqlError("POLICY_NOT_FOUND", name);
+  catalog.policies.splice(at, 1);
+}
+
 const policiesOn = (catalog, name) =>
   catalog.policies.filter((policy) => `${name}.`.startsWith(`${policy.on_securable_fullname}.`));
 

@@ -64,7 +64,7 @@ export function insert(catalog, sql) {
   });
 }
 
-/** It reads masked values and only the visible rows, and stores what it gets. */
+/** An `UPDATE`, or the `MERGE` that stands for one. It reads masked values and only the visible rows, and stores what it gets. */
 export function update(catalog, sql, reader) {
   const name = sql.qualifiedName();
   requireAny(catalog, catalog.table(name), "SELECT");
@@ -72,11 +72,12 @@ export function update(catalog, sql, reader) {
   // Most tests have no rows, and use functions that are not imitated.
   if (catalog.table(name).size === 0) return;
   write(catalog, name, (table, assign) => {
-    sql.expect("SET");
+    const on = sql.take("USING ( SELECT 1 AS _DELTA_ENGINE_ONE ) ON") ? readExpression(sql) : undefined;
+    sql.expect(on ? "WHEN MATCHED THEN UPDATE SET" : "SET");
     const column = sql.name();
     sql.expect("=");
     const value = readExpression(sql);
-    const where = sql.take("WHERE") ? readExpression(sql) : parseExpression("true");
+    const where = sql.take("WHERE") ? readExpression(sql) : (on ?? parseExpression("true"));
     sql.end();
     const matches = compile(where, { catalog, columns: table.columns }).run;
     for (const [at, row] of rowsSeen(catalog, table, reader).entries())
