@@ -102,6 +102,8 @@ export function anonymise(log: readonly Exchange[], target: Target, catalog: str
   const hide = (text: string) =>
     text
       .replace(SETTING, "hidden")
+      // Text that was cut short may end in half a name.
+      .replace(/[^\s"]+…/g, "…")
       .replace(telling, (found, address) => (address ? `${found.split(":")[0]}://hidden` : learn(found)));
   const edit: Edit = (text, label) => (PRIVATE.test(label) ? "hidden" : hide(text));
   return { answers: own.map((entry) => editedExchange(entry, edit)), hide };

@@ -5,6 +5,7 @@ import { ConfigurationError, messageOf } from "../../wasm/boundary/errors.js";
 import { sqlBackend } from "../backends/sql/backend.js";
 import type { SqlSession } from "../backends/sql/session.js";
 import { createEngine } from "../engine/engine.js";
+import { asFault } from "../http/fault.js";
 import { type Assumption, readAssumptions } from "./assumptions.js";
 import { difference } from "./compare.js";
 import { type Exchange, recording } from "./recording.js";
@@ -38,7 +39,10 @@ export async function verify(unrecorded: SqlSession, job: Job) {
   const { catalog, schema, call } = job;
   const log: Exchange[] = [];
   const recorded = recording(unrecorded, log);
-  const signedIn = await recorded.query(WHO, ["caller"], call);
+  const signedIn = await recorded.query(WHO, ["caller"], call).catch((error: unknown) => {
+    call.signal?.throwIfAborted();
+    throw new ConfigurationError(`Nothing was checked: ${asFault(error).explanation}`);
+  });
   const caller = signedIn[0]?.caller ?? "";
   // Most reads ask that too.
   const query: SqlSession["query"] = async (sql, ...rest) =>

@@ -67,6 +67,7 @@ describe("verify", { concurrency: 2 }, () => {
       "mine.json": { tables: [] },
       "file.yaml": "targets: { sandbox: { local: sandbox.json } }",
     });
+    warehouse.inject({ match: /current_user/, fail: "[UNKNOWN_USER] Nobody." });
     warehouse.inject({ match: /^CREATE SCHEMA/, fail: "PERMISSION_DENIED: No CREATE SCHEMA." });
     for (const [args, code, message] of [
       ["verify --catalog dev", 1, /creates the schema dev\.delta_engine_verify_.*pass --yes/s],
@@ -75,6 +76,7 @@ describe("verify", { concurrency: 2 }, () => {
       ["verify --yes --catalog nowhere", 1, /catalog nowhere does not exist/],
       [`${VERIFY} --config file.yaml --target sandbox`, 1, /runs no SQL/],
       [`${VERIFY} --out mine.json`, 2, /would overwrite/],
+      [VERIFY, 1, /^error: Nothing was checked: .*Nobody\.\n$/m],
       [VERIFY, 1, /Nothing was checked.*USE CATALOG and CREATE SCHEMA/s],
     ]) {
       const result = await run(args);
