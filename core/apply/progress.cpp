@@ -90,6 +90,20 @@ bool shows(const Observed& object, const Action& action) {
   return column == nullptr || column->tags.has(tag->key);
 }
 
+/// A new plan does not miss the note that spends a consent, nor that of a hint which has nothing left to do.
+std::size_t before_unwritten_notes(const ObjectPlan& plan, std::size_t applied, const Observed& now) {
+  for (std::size_t at = applied; at-- > 0;) {
+    const auto actions = plan.actions_of(at, at + 1);
+    const auto* note = std::get_if<Note>(&actions.front());
+    const auto is_shown = [&](const Action& action) { return shows(now, action); };
+    if (note != nullptr &&
+        (at + 1 == applied || note->when == Note::When::Last || is_consent_note(note->key)) &&
+        !std::ranges::all_of(actions, is_shown))
+      applied = at;
+  }
+  return applied;
+}
+
 /// How many statements a view or function shows whose new definition is in place.
 std::size_t shown_after_redefinition(const ObjectPlan& plan, const Observed& now) {
   std::size_t shown = plan.start_of(Stage::Main) + 1;
@@ -185,15 +199,6 @@ Progress progress_of(const Run& planned, const Run& fresh, const ObjectId& name,
   } else if (fresh_plan.statements.empty()) {
     progress.state = ProgressState::InSync;
     progress.applied = progress.total;
-    // A new plan does not miss the note that spends a consent.
-    const auto is_shown = [&](const Action& action) { return shows(*now.object, action); };
-    for (std::size_t at = progress.total; at-- > 0 && now.object != nullptr;) {
-      const auto actions = plan.actions_of(at, at + 1);
-      const auto* note = std::get_if<Note>(&actions.front());
-      if (note != nullptr && (note->when == Note::When::Last || is_consent_note(note->key)) &&
-          !std::ranges::all_of(actions, is_shown))
-        progress.applied = at;
-    }
   } else if (std::ranges::equal(fresh_plan.statements, plan.statements, {}, &Statement::sql,
                                 &Statement::sql)) {
     // An object that it only waits for speaks for itself, if it is compared too.
@@ -211,6 +216,7 @@ Progress progress_of(const Run& planned, const Run& fresh, const ObjectId& name,
         (progress.applied > 0 || (fresh_plan.object->interruption && !progress.moved.empty()));
     if (progress.applied > 0) progress.state = ProgressState::Partial;
   }
+  if (now.object != nullptr) progress.applied = before_unwritten_notes(plan, progress.applied, *now.object);
   return progress;
 }
 

@@ -28,9 +28,10 @@ std::map<std::string, IndexEntry> index_run(const Run& run) {
       const ObjectPlan& plan = run.plans[place];
       const ObjectReport& report = run.report.objects[place];
       if (plan.at_base != nullptr) entry.base.push_back(&*plan.at_base->desired);
-      if (plan.renamed_at_base != nullptr) {
-        entry.base.push_back(&*(*run.base)[*run.base->find(*plan.renamed_at_base)].desired);
-        entry.reads.push_back(plan.renamed_at_base->key());
+      if (plan.renamed_to != nullptr) {
+        if (const auto renamed = run.base ? run.base->find(*plan.renamed_to) : std::nullopt)
+          entry.base.push_back(&*(*run.base)[*renamed].desired);
+        entry.reads.push_back(plan.renamed_to->key());
       }
       // Where cycles are refused, even a key that is in place can be part of one.
       entry.is_settled =

@@ -8,6 +8,7 @@
 #include "core/plan/changes.h"
 #include "core/plan/diff/diff.h"
 #include "core/plan/projection.h"
+#include "core/plan/rules/row_rules.h"
 #include "core/run/rehearsal.h"
 #include "core/text/sql_tokens.h"
 
@@ -181,6 +182,7 @@ std::vector<Revision> conclude(Drafts& drafts, const Estate& today, const Files&
 /// A hint that the table awaits, and that cannot be taken back, as other targets may have had it.
 const Hint* due_for_good(const ManagedObject& object, const AnyDrift& drift) {
   for (const Hint& hint : object.hint_work.due) {
+    if (hint.converts() && hint.computes() && !hints_must_fit(drift.get<TableDrift>()).empty()) return &hint;
     if ((hint.entry < object.history->last_entry || (hint.converts() && hint.computes())) &&
         hint.kind != HintKind::Accept && acts_in(drift.get<TableDrift>(), hint))
       return &hint;

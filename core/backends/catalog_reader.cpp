@@ -16,6 +16,11 @@ class CatalogRead {
       const auto parts = split(pattern, '.');
       list({std::string(parts.front()), std::string(parts.back())});
     }
+    std::set<std::string> searched;
+    for (const std::string& key : order_.declared) {
+      const SchemaName where = SchemaName::of(ObjectId::from_key(key).schema_name());
+      if (searched.insert(where.full()).second) Together().run([&] { fault_of([&] { search(where); }); });
+    }
     for (const std::string& name : names_) read(name);
     round_.total = names_.size();
     reader_.complete(round_.snapshot, present_);
@@ -56,6 +61,27 @@ class CatalogRead {
       } else if (round_.refusal.empty()) {
         round_.refusal = std::move(problem);
       }
+    }
+  }
+
+  /// A table that the identity cannot read is passed over, as it could not have renamed that one.
+  void search(const SchemaName& where) {
+    Strings names = reader_.suspects_in(where);
+    for (std::string& name : names) name.insert(0, where.full() + '.');
+    std::erase_if(names, [&](const std::string& name) { return order_.declared.contains(name); });
+    if (names.size() > kMostDescribed) {
+      reader_.notices.insert(where.full() +
+                             " has too many undeclared tables to see if one had a new table's name. Plan "
+                             "with --base to notice a reverted rename.");
+      return;
+    }
+    for (const std::string& name : names) {
+      const auto look = [&] {
+        const bool is_found = present_.contains(name);
+        const auto table = is_found ? std::nullopt : reader_.table(ObjectId::from_key(name), {});
+        if (is_found || (table && order_.is_sought(*table))) names_.insert(name);
+      };
+      Together().run([&] { fault_of(look); });
     }
   }
 

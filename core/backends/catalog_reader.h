@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -29,6 +30,9 @@ struct ReadOrder {
   std::set<std::string> policies;
   TextMap destinations;
   Strings rights;
+  /// The schemas of these keys are searched for another table that `is_sought`.
+  std::set<std::string> declared;
+  std::function<bool(const ObservedTable&)> is_sought;
   /// Nothing is applied on the strength of this read alone.
   bool preview = false;
   /// Tables that an earlier round found. They are not read again.
@@ -43,6 +47,9 @@ struct ReadOrder {
   /// Whether the host can call Unity Catalog's REST API.
   bool has_api = false;
 };
+
+/// In one schema, in a search.
+inline constexpr std::size_t kMostDescribed = 20, kMostListed = 1000;
 
 struct ViewText {
   ObjectId name;
@@ -59,6 +66,8 @@ class CatalogReader {
 
   virtual Strings schemas_of(const std::string& catalog) = 0;
   virtual Strings tables_of(const SchemaName& schema) = 0;
+  /// Those of them that may be sought, as far as that can be told without describing each.
+  virtual Strings suspects_in(const SchemaName& schema) { return tables_of(schema); }
   /// Nothing only if the table is absent from a schema that exists.
   virtual std::optional<ObservedTable> table(const ObjectId& name, Lookups details) = 0;
   virtual Strings functions_of(const SchemaName& schema) = 0;

@@ -47,6 +47,13 @@ bool loses_primary_key(const ManagedObject& object) {
 
 }  // namespace
 
+Strings ManagedObject::vacant_names() const {
+  if (table() == nullptr || !reading.absent() || deferred()) return {};
+  Strings names{desired->name.key()};
+  for (const ObjectId& former : former_names(desired)) names.push_back(former.key());
+  return names;
+}
+
 Estate::Estate(std::vector<Desired> declared, const Snapshot& snapshot, PlanOptions options)
     : snapshot_(&snapshot), options_(std::move(options)) {
   std::map<std::pair<ObjectKind, std::string>, Desired*> by_name;
@@ -87,7 +94,8 @@ void Estate::observe(ManagedObject& object) {
       // While a former name is unreadable, creating the table could strand its data there.
       object.reading = std::move(former);
     } else if (former.object != nullptr && object.reading.table() != nullptr && !options_.stamp &&
-               !was_renamed_from(*object.reading.table(), name)) {
+               !contains(names_before(*object.reading.table()), name.full())) {
+      // Once the table has had its rename, another may have that name.
       object.rival = name;
     }
   }

@@ -47,6 +47,8 @@ struct ManagedObject {
   const ObservedTable* settled_table() const {
     return settled() == nullptr ? nullptr : settled()->as<ObservedTable>();
   }
+  /// Of a table that is to be created: the keys of its name and its former ones.
+  Strings vacant_names() const;
   bool deferred() const { return reading.absent() && desired->scope != Scope::Full; }
 };
 

@@ -56,6 +56,9 @@ bool changes_tags(const Action& action) {
 
 bool depends_on_policies(const Action& action, ObjectKind kind) {
   if (const auto* replace = std::get_if<ReplaceFunction>(&action)) return replace->changes_behaviour();
+  // Its NULLs are counted first.
+  if (const auto* set = std::get_if<SetColumnNullability>(&action)) return !set->nullable;
+  if (const auto* add = std::get_if<AddColumn>(&action)) return !add->field->nullable;
   return kind != ObjectKind::View && (changes_tags(action) || is_any<FillColumn>(action));
 }
 

@@ -4,6 +4,7 @@
 #include "core/documents/options_document.h"
 #include "core/documents/shared_keys.h"
 #include "core/documents/snapshot_document.h"
+#include "core/plan/history/history.h"
 #include "core/protocol/commands.h"
 #include "core/protocol/run_request.h"
 #include "core/report/render.h"
@@ -86,7 +87,14 @@ void tidy(Json request, JsonWriter& json) { write_snapshot(json, read_snapshot(r
 
 void excerpt(Json request, JsonWriter& json) {
   Snapshot snapshot = read_snapshot(request["snapshot"]);
-  snapshot.narrow_to(texts_of(request, "tables"), texts_of(request, "schemas"), read_object_reads(request));
+  Strings tables = texts_of(request, "tables");
+  const std::set<std::string> wanted(tables.begin(), tables.end());
+  // A plan must not make an empty table under the name that another had.
+  for (const auto& [key, object] : snapshot.objects) {
+    if (const auto* table = object.as<ObservedTable>(); table != nullptr && had_one_of(*table, wanted))
+      tables.push_back(key);
+  }
+  snapshot.narrow_to(tables, texts_of(request, "schemas"), read_object_reads(request));
   write_snapshot(json, snapshot);
 }
 

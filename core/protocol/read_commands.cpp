@@ -6,6 +6,7 @@
 #include "core/documents/impact_document.h"
 #include "core/documents/snapshot_document.h"
 #include "core/json/reader.h"
+#include "core/plan/history/history.h"
 #include "core/protocol/commands.h"
 #include "core/protocol/run_request.h"
 #include "core/text/unicode.h"
@@ -28,6 +29,9 @@ ReadOrder read_order(Json request) {
                   .policies = names(request["details"]["policies"]),
                   .destinations = reader.text_map(request["details"]["destinations"]),
                   .rights = reader.texts(request["details"]["rights"]),
+                  .declared = names(request["details"]["declared"]),
+                  .is_sought = [vacant = names(request["details"]["vacant"])](
+                                   const ObservedTable& table) { return had_one_of(table, vacant); },
                   .preview = reader.flag(request["preview"]).value_or(false),
                   .found = names(request["found"]),
                   .recheck = reader.flag(request["recheck"]).value_or(false),

@@ -9,6 +9,7 @@
 #include "core/protocol/commands.h"
 #include "core/protocol/run_request.h"
 #include "core/review/comparison.h"
+#include "core/run/details.h"
 #include "core/run/reads.h"
 #include "core/run/rehearsal.h"
 
@@ -73,21 +74,24 @@ void details(Json request, JsonWriter& json) {
   if (request["declarations"].given()) {
     const RunInput input = read_input(request, nullptr);
     const Estate estate(input.objects, snapshot, input.options);
-    add_needed_details(estate, needed);
-    add_needed_objects(estate, needed);
-    add_needed_descriptions(estate, needed);
-    if (input.base) add_needed_details(Estate(*input.base, snapshot, input.options), needed);
+    DetailFinder finder(estate, needed);
+    finder.add_facts();
+    finder.add_objects();
+    finder.add_descriptions();
+    if (input.base) DetailFinder(Estate(*input.base, snapshot, input.options), needed).add_facts();
     if (request["fresh"].given()) {
       const Snapshot fresh = read_again(request, snapshot);
       const Estate now(input.objects, fresh, input.options);
-      add_needed_details(now, needed);
-      add_needed_policies(now, false, needed);
-      add_needed_rights(now, needed);
+      DetailFinder again(now, needed);
+      again.add_facts();
+      again.add_policies(false);
+      again.add_rights();
       for (auto* names : {&needed.expressions, &needed.rely, &needed.properties, &needed.functions})
         std::erase_if(*names, [&](const std::string& name) { return !fresh.objects.contains(name); });
     } else {
-      add_needed_policies(estate, request["probe"].text() == "true", needed);
-      add_needed_rights(estate, needed);
+      finder.add_policies(request["probe"].text() == "true");
+      finder.add_rights();
+      finder.add_vacancies();
     }
   } else {
     needed = possible_details(snapshot);
@@ -103,6 +107,9 @@ void details(Json request, JsonWriter& json) {
     json.optional("destinations", needed.destinations);
     if (!needed.rights.empty()) json.key("rights").texts(needed.rights);
     write_objects(json, needed.objects);
+    if (needed.vacant.empty()) return;
+    json.key("vacant").texts(needed.vacant);
+    json.key("declared").texts(needed.declared);
   });
 }
 

@@ -53,14 +53,14 @@ std::string meant_acceptance(const Drift& drift, const std::vector<Hazard>& haza
 
 }  // namespace
 
-Violations table_rename_must_be_taken_back(const ObjectId* renamed_at_base, const Snapshot& snapshot) {
-  if (renamed_at_base == nullptr || snapshot.read(*renamed_at_base).absent()) return {};
-  return {
-      {renamed_at_base->full(), fmt::format("The base renamed this table to {0}, where its data is, so "
-                                            "this would create an empty table. To rename it "
-                                            "back, add this line to the table, with the catalog written "
-                                            "as the file writes it: renamed_from: {1}",
-                                            renamed_at_base->full(), yaml_scalar(renamed_at_base->full()))}};
+Violations table_rename_must_be_taken_back(const ObjectId* renamed_to, const Snapshot& snapshot) {
+  if (renamed_to == nullptr || snapshot.read(*renamed_to).absent()) return {};
+  return {{renamed_to->full(),
+           fmt::format(
+               "This table was renamed to {0}, where its data is, so this would create an empty table. If "
+               "the file is from an old branch, update it. Otherwise record any renamed_from that it has, "
+               "and add this line, with the catalog written as the file writes it: renamed_from: {1}",
+               renamed_to->full(), yaml_scalar(renamed_to->full()))}};
 }
 
 void question_new_tables(const Estate& estate, const Estate& base, Report& report) {

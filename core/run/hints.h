@@ -7,8 +7,8 @@
 // removes them.
 namespace delta_engine {
 
-/// Refuses a new table where the base's rename was taken back and the data is under the name that it gave.
-Violations table_rename_must_be_taken_back(const ObjectId* renamed_at_base, const Snapshot& snapshot);
+/// Refuses a new table whose data is under the name that a rename gave it.
+Violations table_rename_must_be_taken_back(const ObjectId* renamed_to, const Snapshot& snapshot);
 
 /// Warns of each new table that has the columns of one that is no longer declared.
 void question_new_tables(const Estate& estate, const Estate& base, Report& report);

@@ -38,10 +38,10 @@ struct Statement {
 
 struct ObjectPlan {
   const ManagedObject* object;
-  /// The object at the base, and where the base renamed it to if this run has taken that back. Null if there
-  /// is none.
+  /// Null if the base has none.
   const ManagedObject* at_base = nullptr;
-  const ObjectId* renamed_at_base = nullptr;
+  /// Of a table that is absent: where a rename that the files lack has taken it, if anywhere.
+  const ObjectId* renamed_to = nullptr;
   /// One for each earlier round of the object. Their scripts are moved into this plan's.
   std::vector<ObjectPlan> earlier;
   /// What would close the gap after those, as it is reported. It is sorted unless a law or a safety rule

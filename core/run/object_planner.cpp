@@ -23,9 +23,9 @@
 #include "core/plan/rules/consent.h"
 #include "core/plan/rules/row_rules.h"
 #include "core/plan/sql.h"
+#include "core/run/details.h"
 #include "core/run/hints.h"
 #include "core/run/key_checks.h"
-#include "core/run/reads.h"
 #include "core/run/rules.h"
 
 namespace delta_engine {

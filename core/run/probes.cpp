@@ -309,15 +309,8 @@ Violations probe_must_answer(const ProbeQuery& query, const ProbeAnswer& answer)
        std::move(details)}};
 }
 
-Violations rows_must_fit(const std::vector<Probe>& probes) {
-  Violations violations;
-  for (const Probe& probe : probes) {
-    if (probe.fails)
-      violations.push_back(
-          {probe.subject, fmt::format("This {}. {}", probe.message,
-                                      kWordings[static_cast<std::size_t>(probe.kind)].advice)});
-  }
-  return violations;
+std::string refusal_of(const Probe& probe) {
+  return fmt::format("This {}. {}", probe.message, kWordings[static_cast<std::size_t>(probe.kind)].advice);
 }
 
 }  // namespace delta_engine

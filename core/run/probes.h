@@ -15,6 +15,7 @@ std::optional<ProbeQuery> probe_of(const Estate& estate, const std::vector<Objec
 std::vector<Probe> read_counts(const ProbeQuery& query, const ProbeAnswer& answer);
 
 Violations probe_must_answer(const ProbeQuery& query, const ProbeAnswer& answer);
-Violations rows_must_fit(const std::vector<Probe>& probes);
+/// Of one that fails.
+std::string refusal_of(const Probe& probe);
 
 }  // namespace delta_engine

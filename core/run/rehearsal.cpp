@@ -158,7 +158,7 @@ std::map<Place, Strings> rehearse(const Estate& estate, const std::vector<Object
 
   const Neighbours settled{.renames = estate.neighbours().renames};
   for (const auto& [place, last_stage] : changed) {
-    if (faults.contains(place)) continue;
+    if (faults.contains(place) || estate.options().stamp) continue;
     const Desired& desired = estate[place].desired;
     std::optional<Desired> without_hints;
     const DesiredTable* table = estate[place].table();

@@ -1,5 +1,7 @@
 #include "core/run/rules.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <variant>
 
@@ -24,6 +26,20 @@
 namespace delta_engine {
 namespace {
 
+constexpr std::string_view kRulesOnHints[] = {"HintDoesNotFit", "ConvertIgnoresColumn",
+                                              "RowsCannotBeRewritten"};
+
+/// A line that a refusal asks for belongs with the hint, which may not be beside its column any more.
+std::string where_in_history(const ManagedObject& object, const ManagedObject& last,
+                             const std::string& subject) {
+  for (const Hint& hint : object.hint_work.due) {
+    if ((hint.computes() || hint.converts()) && hint.entry < last.history->last_entry &&
+        hint.is_on(Identifier(subject)))
+      return fmt::format("In entry {} of history: ", hint.entry + 1);
+  }
+  return {};
+}
+
 Violations hazards_need_consent(const Case& subject) {
   return blocked_hazards_need_consent(subject.plan.acceptances(subject.estate), subject.hazards,
                                       subject.plan.object->desired->noun(), subject.estate.options());
@@ -44,7 +60,7 @@ Violations must_be_finishable(const Case& subject) {
 
 Violations rename_must_be_taken_back(const Case& subject) {
   return subject.drift == nullptr
-             ? table_rename_must_be_taken_back(subject.plan.renamed_at_base, subject.estate.snapshot())
+             ? table_rename_must_be_taken_back(subject.plan.renamed_to, subject.estate.snapshot())
              : Violations();
 }
 
@@ -96,11 +112,24 @@ Violations caller_must_finish(const Case& subject) {
   return {};
 }
 
+Violations counts_need_policies(const Case& subject) {
+  return policies_must_be_known(*subject.plan.object->reading.table());
+}
+
 Violations rows_must_be_counted(const Case& subject) {
   return probe_must_answer(*subject.plan.probe, *subject.counts);
 }
 
-Violations counted_rows_must_fit(const Case& subject) { return rows_must_fit(subject.report.probes); }
+Violations counted_rows_must_fit(const Case& subject) {
+  const ManagedObject& last = *subject.plan.object;
+  Violations violations;
+  for (const Probe& probe : subject.report.probes) {
+    if (!probe.fails) continue;
+    const ManagedObject& round = probe.round == 0 ? last : last.earlier[probe.round - 1];
+    violations.push_back({probe.subject, where_in_history(round, last, probe.subject) + refusal_of(probe)});
+  }
+  return violations;
+}
 
 Violations plan_must_converge(const Case& subject) {
   return {{"",
@@ -183,6 +212,7 @@ constexpr Rule kRules[] = {
     {Round::Script, "ConstraintNameTaken", key_names_must_be_free<false>},
     {Round::Forecasts, "PropertyConflict", properties_must_fit<retention_and_statistics_must_last>},
     {Round::Forecasts, "ConstraintNameTaken", key_names_must_be_free<true>},
+    {Round::Counts, "PoliciesNotRead", counts_need_policies},
     {Round::Counts, "ProbeFailed", rows_must_be_counted},
     {Round::Counts, "RowsDoNotFit", counted_rows_must_fit},
     {Round::Rehearsal, "PlanDoesNotConverge", plan_must_converge},
@@ -214,6 +244,9 @@ bool judge(Round round, const Case& subject) {
         continue;
       }
       passed = false;
+      if (contains(kRulesOnHints, rule.name))
+        violation.message.insert(0,
+                                 where_in_history(object, subject.estate[subject.place], violation.subject));
       subject.report.failures.push_back({.phase = Phase::Planning,
                                          .code = std::string(rule.name),
                                          .message = std::move(violation.message),

@@ -62,7 +62,7 @@ Report report_on_others(const RunInput& input, const Snapshot& snapshot) {
 }  // namespace
 
 Run::Run(RunInput input, const Snapshot& snapshot)
-    : abandoned_renames(input.abandoned_renames()),
+    : abandoned_renames(input.abandoned_renames(snapshot)),
       report(report_on_others(input, snapshot)),
       estate(std::move(input.objects), snapshot, input.options) {
   input.options.select = Selection();
@@ -91,9 +91,9 @@ void Run::plan_each() {
     ObjectPlan& plan = plans.emplace_back(ObjectPlan{&estate[place]});
     if (const auto earlier = base ? base->earlier_place_of(estate[place].desired) : std::nullopt)
       plan.at_base = &(*base)[*earlier];
-    if (const auto renamed = abandoned_renames.find(desired.name.key());
-        renamed != abandoned_renames.end() && plan.object->table() != nullptr)
-      plan.renamed_at_base = &renamed->second;
+    for (const std::string& name : plan.object->vacant_names()) {
+      if (abandoned_renames.contains(name)) plan.renamed_to = &abandoned_renames.at(name);
+    }
     report.objects.push_back(planner.plan(place, plan));
     // Once its sources have changed, only that note would show that a view is behind them.
     const bool lacks_note =

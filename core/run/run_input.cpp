@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "core/plan/history/history.h"
+
 namespace delta_engine {
 namespace {
 
@@ -42,8 +44,14 @@ bool skip(Skip kind, Desired& object) {
 
 }  // namespace
 
-std::map<std::string, ObjectId> RunInput::abandoned_renames() const {
+std::map<std::string, ObjectId> RunInput::abandoned_renames(const Snapshot& snapshot) const {
   std::map<std::string, ObjectId> abandoned;
+  for (const auto& [key, object] : snapshot.objects) {
+    const auto* table = object.as<ObservedTable>();
+    for (const std::string& former : table == nullptr ? Strings() : names_before(*table))
+      abandoned[former] = table->name;
+  }
+  // Release 0.1.0 left no note of a rename.
   if (!base) return abandoned;
   std::set<std::string> accounted_for;
   for (const Desired& object : objects) {

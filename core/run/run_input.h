@@ -7,6 +7,7 @@
 
 #include "core/model/objects.h"
 #include "core/model/options.h"
+#include "core/model/snapshot.h"
 #include "core/run/report.h"
 
 namespace delta_engine {
@@ -20,8 +21,8 @@ struct RunInput {
   std::optional<ProbeAnswers> probed;
   Skipped skipped;
 
-  /// The tables that the base renames and this run no longer declares, by the name that they had before.
-  std::map<std::string, ObjectId> abandoned_renames() const;
+  /// The tables that the base or their own notes rename, by the names that they had before.
+  std::map<std::string, ObjectId> abandoned_renames(const Snapshot& snapshot = {}) const;
 };
 
 /// Takes what the option `skip` names out of the declarations, so that it is neither compared nor changed,

@@ -116,6 +116,10 @@ export interface Details {
   rights?: string[];
   /** More objects to read, which decide who can read what the plan opens. Ask again once they are read. */
   objects?: ObjectReads["objects"];
+  /** Tables that the plan would create. Add any table whose notes say that it had one of these names. */
+  vacant?: string[];
+  /** With `vacant`: all that is declared in those catalogs, which is not that table. */
+  declared?: string[];
 }
 
 /** What is read only on request. */

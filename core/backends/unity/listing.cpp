@@ -40,8 +40,15 @@ Column listed_column(Json entry) {
            std::string(entry["comment"].text())}};
 }
 
-ObservedTable listed_table(const ObjectId& name, Json entry) {
+ObservedTable outlined_table(const ObjectId& name, Json entry) {
   ObservedTable table(name);
+  for (const Json property : entry["properties"])
+    table.properties.set(property.key(), std::string(property.text()));
+  return table;
+}
+
+ObservedTable listed_table(const ObjectId& name, Json entry) {
+  ObservedTable table = outlined_table(name, entry);
   table.comment = entry["comment"].text();
   table.type = entry["table_type"].text();
   table.provider = lowercase(entry["data_source_format"].text());
@@ -53,8 +60,6 @@ ObservedTable listed_table(const ObjectId& name, Json entry) {
       partitions[*place] = table.columns.back().name;
   }
   for (const auto& partition : partitions) table.partitioned_by.push_back(partition.second);
-  for (const Json property : entry["properties"])
-    table.properties.set(property.key(), std::string(property.text()));
   lift_from_properties(table);
   return table;
 }
@@ -89,21 +94,33 @@ Listing::Entries Listing::fetch(const SchemaName& where) {
   return entries;
 }
 
-std::optional<ObservedTable> Listing::table(const ObjectId& name) {
+const Json* Listing::entry_of(const ObjectId& name) {
   const auto [schema, is_new] = schemas_.try_emplace(name.full_schema());
   std::optional<Entries>& entries = schema->second;
   try {
-    if (is_new) {
-      const auto fault = fault_of([&] { entries = fetch(SchemaName::of(name)); });
-      if (fault) entries.emplace();
-      if (fault && !fault->stopped && !fault->type.starts_with("SCHEMA_")) trouble = fault->type;
+    if (const auto fault = is_new ? fault_of([&] { entries = fetch(SchemaName::of(name)); }) : std::nullopt) {
+      entries.emplace();
+      if (!fault->stopped && !fault->type.starts_with("SCHEMA_")) trouble = fault->type;
     }
-    if (!entries) throw Pending();
-    if (!entries->contains(name.own)) return std::nullopt;
-    ObservedTable table = listed_table(name, entries->at(name.own));
-    return is_shown_whole(table, entries->at(name.own)) ? std::optional(std::move(table)) : std::nullopt;
   } catch (const SyntaxError&) {
-    if (!entries) entries.emplace();
+    entries.emplace();
+  }
+  if (!entries) throw Pending();
+  return entries->contains(name.own) ? &entries->at(name.own) : nullptr;
+}
+
+std::optional<ObservedTable> Listing::outline(const ObjectId& name) {
+  const Json* entry = entry_of(name);
+  return entry == nullptr ? std::nullopt : std::optional(outlined_table(name, *entry));
+}
+
+std::optional<ObservedTable> Listing::table(const ObjectId& name) {
+  const Json* entry = entry_of(name);
+  if (entry == nullptr) return std::nullopt;
+  try {
+    ObservedTable table = listed_table(name, *entry);
+    return is_shown_whole(table, *entry) ? std::optional(std::move(table)) : std::nullopt;
+  } catch (const SyntaxError&) {
     return std::nullopt;
   }
 }

@@ -15,6 +15,8 @@ class Listing {
   /// Without tags and keys. Nothing if the table is not listed, or may have more than a listing shows. Throws
   /// `Pending`.
   std::optional<ObservedTable> table(const ObjectId& name);
+  /// Only its properties.
+  std::optional<ObservedTable> outline(const ObjectId& name);
 
   /// Why a schema could not be listed, or nothing.
   std::string trouble;
@@ -23,6 +25,7 @@ class Listing {
   using Entries = std::map<std::string, Json>;
 
   Entries fetch(const SchemaName& where);
+  const Json* entry_of(const ObjectId& name);
 
   Answers& answers_;
   std::deque<JsonDocument> pages_;

@@ -59,6 +59,22 @@ class UnityReader final : public CatalogReader {
     return names;
   }
 
+  Strings suspects_in(const SchemaName& where) override {
+    const auto& all = views_.groups(SchemaQuery::Tables, where, "");
+    Strings names;
+    for (const auto& [name, rows] : all) {
+      if (!contains(kListedOnly, rows.front()["table_type"].text()) && !is_pipeline_internal(name) &&
+          !order_.declared.contains(where.full() + '.' + name))
+        names.push_back(name);
+    }
+    if (names.size() <= kMostDescribed || all.size() > kMostListed || !order_.has_api) return names;
+    std::erase_if(names, [&](const std::string& name) {
+      const auto table = listing_.outline({where.catalog, where.schema, name});
+      return table && !order_.is_sought(*table);
+    });
+    return names;
+  }
+
   std::optional<ObservedTable> table(const ObjectId& name, Lookups details) override {
     const SchemaName where = SchemaName::of(name);
     if (order_.quick && order_.has_api && details.empty() && !order_.described.contains(name.full())) {

@@ -90,6 +90,20 @@ void for_each_overlap(const History& history, const Visit& visit) {
   }
 }
 
+/// Calls `visit` where two hints free one name, as their order says which column each is for.
+template <typename Visit>
+void for_each_namesake(const History& history, const Visit& visit) {
+  std::multimap<std::string, const Hint*> earlier;
+  for (const Hint& hint : history.hints) {
+    if (hint.freed().empty()) continue;
+    const std::string name = lowercase(path_source(hint.freed()));
+    for (auto [other, end] = earlier.equal_range(name); other != end; ++other) {
+      if (other->second->entry < hint.entry && hint.order > 0) visit(*other->second, hint);
+    }
+    earlier.emplace(name, &hint);
+  }
+}
+
 }  // namespace
 
 bool goes_with_its_column(const History& history, const DesiredTable& desired, const Hint& note) {
@@ -135,24 +149,34 @@ Violations hints_must_be_kept(const History& history, const DesiredTable& desire
     changes.insert(hint.order);
   }
   std::ranges::stable_sort(had, {}, &Hint::place_in_time);
+  std::vector<Hints> entries;
   for (const Hint& note : had) {
-    if (changes.erase(note.order) == 0) continue;
-    Hints together = had;
-    std::erase_if(together, [&](const Hint& other) {
-      return other.order != note.order || other.state == HintState::Pending;
-    });
-    lines.push_back("  " + entry_line(together));
+    if (!changes.contains(note.order) || note.state == HintState::Pending) continue;
+    // Two applies at once may give the same place to hints that one entry cannot hold.
+    const auto is_apart = [&](const Hint& other) {
+      return other.order != note.order ||
+             (other.path == note.path && (other.kind == note.kind || (other.converts() && note.converts())));
+    };
+    if (entries.empty() || std::ranges::any_of(entries.back(), is_apart)) entries.emplace_back();
+    entries.back().push_back(note);
   }
+  for (const Hints& entry : entries) lines.push_back("  " + entry_line(entry));
+  // After that one, they would meet a later column of the name in the targets that have had it.
+  const auto rival = std::ranges::find_if(history.hints, [&](const Hint& hint) {
+    return !hint.had() && !hint.freed().empty() && std::ranges::count(had, hint.freed(), &Hint::freed) > 0;
+  });
   return {
       {dotted(first->path),
        fmt::format(
            "This table has had a hint that its file lacks ({}), so a target that has not had it would end "
            "with other rows. If the file is from an old branch, update it. If the hint was deleted or "
            "overwritten before `delta-engine record` "
-           "moved it, put the lines below back, in their place in time, and remove any of them that still "
+           "moved it, put the lines below back, {}, and remove any of them that still "
            "stand beside a column. To undo its change, keep "
            "them and write the inverse, as `delta-engine revert` does. If no target needs it, {}",
-           first->display(), kStampAdvice),
+           first->display(),
+           rival == history.hints.end() ? "in their place in time" : "ahead of " + rival->display(),
+           kStampAdvice),
        std::move(lines)}};
 }
 
@@ -183,7 +207,7 @@ Violations hints_must_be_ordered(const History& history, const DesiredTable& /*d
 
 Violations hints_must_keep_their_order(const History& history, const DesiredTable& /*desired*/) {
   Violations violations;
-  for_each_overlap(history, [&](const Hint& writer, const Hint& other) {
+  const auto compare = [&](const Hint& writer, const Hint& other) {
     const bool is_unordered = writer.entry == history.last_entry && writer.converts();
     if (writer.entry == other.entry &&
         (writer.kind == HintKind::Drop || writer.path == other.path || is_unordered))
@@ -197,14 +221,22 @@ Violations hints_must_keep_their_order(const History& history, const DesiredTabl
         !second.had() && (first.state != HintState::Pending || first.entry == second.entry);
     const bool is_in_order = second.order <= 0 || first.order <= second.order;
     if ((first.had() || are_under_way_together) && is_in_order) return;
+    const std::string way_out =
+        first.entry == history.last_entry && first.state == HintState::Pending
+            ? fmt::format("If that one was written first, say so: `delta-engine record --column {}`.",
+                          second.path.front().text())
+            : "If no target has had the file's order, change the file.";
     violations.push_back(
         {dotted(first.path),
          fmt::format(
              "The file has {0} before {1}, but this table has had {1} {2}, so its values differ from those "
-             "of a target that follows the file. If no target has had the file's order, change the file. "
-             "Otherwise {3} Then mend its values by hand, or by a rewrite that is right for every target.",
-             first.display(), second.display(), first.had() ? "first" : "without it", kStampAdvice)});
-  });
+             "of a target that follows the file. {3} Otherwise {4} Then mend its values by hand, or by a "
+             "rewrite that is right for every target.",
+             first.display(), second.display(), first.had() ? "first" : "without it", way_out,
+             kStampAdvice)});
+  };
+  for_each_overlap(history, compare);
+  for_each_namesake(history, compare);
   return violations;
 }
 

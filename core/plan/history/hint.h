@@ -47,6 +47,8 @@ struct Hint {
   std::string key;
   /// That note says that the table has had it.
   bool is_noted = false;
+  /// Of a backfill that ran: its column was there before.
+  bool finds_column = false;
 
   bool had() const { return state == HintState::Had; }
   bool converts() const { return kind >= HintKind::Cast && kind <= HintKind::Rewrite; }

@@ -20,11 +20,11 @@ constexpr std::string_view kStateWords[] = {"", "adding", "begun", "had"};
 
 std::string note_text(const Hint& hint, HintState state) {
   const bool has_type = hint.kind != HintKind::TableRename && hint.kind < HintKind::Drop;
-  return fmt::format("{},{},{},{},{},{},{}{}", hint.order, name_in(kStateWords, state),
+  return fmt::format("{},{},{},{},{},{},{}{}{}", hint.order, name_in(kStateWords, state),
                      name_in(kKindWords, hint.kind),
                      to_hex(hint.kind == HintKind::Accept ? dotted(hint.path) : path_source(hint.path)),
                      to_hex(hint.text), has_type ? to_hex(spell(hint.type, TypeStyle::Declared)) : "",
-                     hint.nullable ? "" : "n", hint.lossy ? "l" : "");
+                     hint.nullable ? "" : "n", hint.lossy ? "l" : "", hint.finds_column ? "f" : "");
 }
 
 std::optional<Hint> read_note(const TextMap::Entry& note) {
@@ -42,6 +42,7 @@ std::optional<Hint> read_note(const TextMap::Entry& note) {
             has_text(parts[6], "l")};
   if (!path.empty()) hint.path = kind == HintKind::Accept ? ColumnPath{Identifier(path)} : parse_path(path);
   hint.state = *state;
+  hint.finds_column = has_text(parts[6], "f");
   hint.order = std::clamp<std::int64_t>(parse_integer(parts[0]).value_or(-1), INT32_MIN, INT32_MAX);
   hint.key = note.key;
   hint.is_noted = hint.had();
@@ -129,7 +130,7 @@ void leave_hint_notes(TableDrift& drift, const HintWork& work) {
                         .order = work.order});
   }
   if (acting.empty() && !work.must_settle &&
-      !has_any<AddColumn, RenameColumn, AlterColumnType>(drift.actions))
+      !has_any<AddColumn, RenameColumn, AlterColumnType, SetColumnNullability>(drift.actions))
     return;
 
   std::set<std::string> taken;
@@ -152,8 +153,10 @@ void leave_hint_notes(TableDrift& drift, const HintWork& work) {
     const bool fills = fill != nullptr && (hint.kind == HintKind::Backfill || !fill->converts);
     if (fills) {
       const bool adds = fill->observed == nullptr || hint.state == HintState::Adding;
+      hint.finds_column = !adds;
       write(hint, adds ? HintState::Adding : HintState::Begun, First, true);
-    } else if (hint.kind != HintKind::Tighten && hint.kind != HintKind::Accept) {
+    } else if (hint.converts() ? fill_of(drift, hint) != nullptr
+                               : hint.kind != HintKind::Tighten && hint.kind != HintKind::Accept) {
       // Only while the old values are set aside can a read tell whether a conversion is done.
       write(hint, HintState::Begun, hint.converts() ? BeforeDrops : First);
     }

@@ -32,9 +32,14 @@ HintState shown_state(const Hint& hint, const Hints& noted, const ObservedTable&
   if (hint.kind == HintKind::Rename) return had_if(is_there(hint.path) && !is_there(hint.freed()));
   if (hint.kind == HintKind::Drop)
     return had_if(!is_there(hint.path) && table.column(Identifier(hint.text)) == nullptr);
-  // The note of a conversion that was taken back is gone by now: see find_interruption.
-  if (hint.kind != HintKind::Backfill && hint.state == HintState::Begun) return HintState::Had;
-  return find_field(table, hint.path, kinship) == nullptr ? HintState::Pending : hint.state;
+  const Field* field = find_field(table, hint.path, kinship);
+  // The note of a conversion that was taken back is gone by now, unless two applies met: see
+  // find_interruption.
+  if (hint.kind != HintKind::Backfill && hint.state == HintState::Begun)
+    return had_if(field == nullptr || field->type.is_nested() ||
+                  value_class(field->type) == value_class(hint.type) ||
+                  satisfies(field->type, hint.type, table.collation));
+  return field == nullptr ? HintState::Pending : hint.state;
 }
 
 void settle(Hints& noted, const ObservedTable& table, const Kinship& kinship) {
@@ -74,7 +79,11 @@ bool is_evident(const History& history, const Hint& hint, const ObservedTable& t
   // The column of that name is an earlier one.
   if (frees(true, false)) return false;
   if (hint.kind == HintKind::Rename) return !has_notes && table.field(hint.freed()) == nullptr;
-  return !field->nullable || (!has_notes && hint.nullable);
+  const auto filled_it_later = [&](const Hint& later) {
+    return later.entry > hint.entry && later.order > 0 && later.kind == HintKind::Backfill &&
+           history.kinship.relates(later.path.front(), hint.path.front());
+  };
+  return field->nullable ? !has_notes && hint.nullable : std::ranges::none_of(history.hints, filled_it_later);
 }
 
 }  // namespace
@@ -100,9 +109,12 @@ History::History(const DesiredTable& desired, const ObservedTable& table)
     const std::string identity = kinship.identity_of(hint);
     const std::size_t earlier = listings[identity]++;
     if (earlier < notes[identity].size()) {
+      // Without its NOT NULL it is another hint, which a table that has no notes would take as had.
+      if (notes[identity][earlier]->finds_column && hint.nullable && !notes[identity][earlier]->nullable)
+        continue;
       const Hint& note = *notes[identity][earlier];
-      std::tie(hint.state, hint.order, hint.key, hint.is_noted) =
-          std::tie(note.state, note.order, note.key, note.is_noted);
+      std::tie(hint.state, hint.order, hint.key, hint.is_noted, hint.finds_column) =
+          std::tie(note.state, note.order, note.key, note.is_noted, note.finds_column);
     } else if (earlier < times_first_noted(table, hint, hints, kinship)) {
       hint.state = HintState::Had;
     }
@@ -138,10 +150,18 @@ Identifier History::present_name(Identifier name, std::size_t entry) const {
   return name;
 }
 
-bool was_renamed_from(const ObservedTable& table, const ObjectId& former) {
-  return std::ranges::any_of(noted_hints(table), [&](const Hint& hint) {
-    return hint.kind == HintKind::TableRename && hint.text == former.full();
-  });
+Strings names_before(const ObservedTable& table) {
+  Strings names;
+  for (Hint& hint : noted_hints(table)) {
+    if (hint.kind == HintKind::TableRename && hint.text != table.name.full())
+      names.push_back(std::move(hint.text));
+  }
+  return names;
+}
+
+bool had_one_of(const ObservedTable& table, const std::set<std::string>& names) {
+  return std::ranges::any_of(names_before(table),
+                             [&](const std::string& name) { return names.contains(name); });
 }
 
 }  // namespace delta_engine

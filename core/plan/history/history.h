@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "core/plan/history/hint.h"
 
@@ -30,7 +31,8 @@ struct History {
   std::int64_t next_order = 1;
 };
 
-/// Whether the table has had its rename from this name, which another object may then have.
-bool was_renamed_from(const ObservedTable& table, const ObjectId& former);
+/// The full names that the table has had a rename from.
+Strings names_before(const ObservedTable& table);
+bool had_one_of(const ObservedTable& table, const std::set<std::string>& names);
 
 }  // namespace delta_engine

@@ -194,6 +194,23 @@ class RoundPlanner {
            (hint.kind == HintKind::Backfill || !is_arithmetic(hint, history_.kinship));
   }
 
+  /// A hint that was recorded late, or ahead of a rename that was put back, uses the name that a later entry
+  /// gives.
+  ColumnPath until_renamed(const ColumnPath& path, std::size_t entry, const DesiredTable& round) const {
+    if (round.column(path.front()) != nullptr) return path;
+    ColumnPath former = path;
+    for (const Hint& other : history_.hints | std::views::reverse) {
+      if (other.had() || other.entry <= entry) continue;
+      if (other.kind == HintKind::Rename && other.is_on(former.front())) {
+        former.front() = other.freed().front();
+      } else if (other.freed() == ColumnPath{former.front()}) {
+        former = path;
+      }
+    }
+    return table_->column(former.front()) != nullptr && round.column(former.front()) != nullptr ? former
+                                                                                                : path;
+  }
+
   /// Changes that needed no hint left no entry, so this target may not have had them yet.
   std::string allowing_for_lag(const Hint& hint, const DesiredTable& round) const {
     return rebound_if_needed(hint.text, [&](const ColumnPath& path) -> std::string {
@@ -214,15 +231,7 @@ class RoundPlanner {
           return cast_sql(hint.type, path_source(path));
         return "";
       }
-      // An expression that was recorded late may use the name that a later entry gives.
-      ColumnPath former = path;
-      for (const Hint& other : history_.hints | std::views::reverse) {
-        if (other.had() || other.entry <= hint.entry || other.path != ColumnPath{former.front()}) continue;
-        if (other.kind == HintKind::Rename) former.front() = other.freed().front();
-        if (other.kind == HintKind::Drop) former = path;
-      }
-      if (round.column(name) == nullptr && table_->column(former.front()) != nullptr &&
-          round.column(former.front()) != nullptr)
+      if (ColumnPath former = until_renamed(path, hint.entry, round); former != path)
         return path_source(former);
       const auto drops_it = [&](const Hint& other) {
         return other.kind == HintKind::Drop && other.had() && other.entry >= hint.entry && other.is_on(name);
@@ -353,9 +362,12 @@ class RoundPlanner {
     }
   }
 
-  void add_round(const Hints& hints) {
+  void add_round(Hints hints) {
     DesiredTable round = mirror();
-    for (const Hint& hint : hints) reshape(hint, round);
+    for (Hint& hint : hints) {
+      if (hint.computes() || hint.converts()) hint.path = until_renamed(hint.path, hint.entry, round);
+      reshape(hint, round);
+    }
     for (const Hint& hint : hints) put(hint, round);
     make_way(hints, round);
     for (const Guard& guard : guards_after(last_, *table_)) {

@@ -189,6 +189,12 @@ class RowScript {
       return rename != nullptr && rename->observed_path.front() == parking_place(name);
     };
     if (std::erase_if(settling_, unparks) == 0) return false;
+    // The other apply may have finished since, and its note must then stay.
+    std::erase_if(settling_, [&](const Action& action) {
+      const auto* note = std::get_if<Note>(&action);
+      return note != nullptr && std::ranges::count(drift_.each<Note>(), note->key, &Note::key) > 0 &&
+             is_converted(name) && !note->value;
+    });
     mark_parked(name);
     return true;
   }
@@ -197,6 +203,18 @@ class RowScript {
   /// a name of ours, that apply cannot drop it, and if it has done so, this one stops at the rename.
   void hold_while_discarding() {
     Actions holds, releases;
+    // So does one that takes back the other's note, which might else be that of a finished conversion.
+    const bool takes_note_back = has_any<Note>(settling_);
+    for (Action& action : settling_) {
+      auto* rename = std::get_if<RenameColumn>(&action);
+      if (!takes_note_back || rename == nullptr || !parked_for(rename->observed_path.front())) continue;
+      const ColumnPath held{parked_name(rename->path.front())};
+      if (rename->observed_path == held) continue;
+      holds.emplace_back(
+          RenameColumn{{held, std::exchange(rename->observed_path, held), rename->field, rename->column}});
+    }
+    settling_.insert(settling_.begin(), holds.begin(), holds.end());
+    holds.clear();
     for (const DropColumn* drop : all_of_type<DropColumn>(settling_)) {
       const Identifier name = *successor_for(drop->path.front());
       if (parked_.contains(name.key()) ||

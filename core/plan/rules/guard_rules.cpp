@@ -64,12 +64,15 @@ std::string guard_obstacle(const TableDrift& drift, const FillColumn& fill) {
   return {};
 }
 
-Violations policies_must_be_read(const Drift& drift) {
-  const auto& found = drift.observed.by_tag;
-  const auto depends = [&](const Action& action) { return depends_on_policies(action, drift.desired.kind); };
-  if (!found || found->error.empty() || std::ranges::none_of(drift.actions, depends)) return {};
+Violations policies_must_be_known(const ObservedObject& object) {
+  if (!object.by_tag || object.by_tag->error.empty()) return {};
   return {{"", "Policies by tag may mask or filter what this change touches, and they could not be read. " +
-                   found->error}};
+                   object.by_tag->error}};
+}
+
+Violations policies_must_be_read(const Drift& drift) {
+  const auto depends = [&](const Action& action) { return depends_on_policies(action, drift.desired.kind); };
+  return std::ranges::any_of(drift.actions, depends) ? policies_must_be_known(drift.observed) : Violations();
 }
 
 Violations guards_must_not_clash(const TableDrift& drift) {

@@ -11,6 +11,7 @@ namespace delta_engine {
 std::string guard_obstacle(const TableDrift& drift, const FillColumn& fill);
 
 Violations policies_must_be_read(const Drift& drift);
+Violations policies_must_be_known(const ObservedObject& object);
 Violations guards_must_not_clash(const TableDrift& drift);
 
 }  // namespace delta_engine

@@ -73,9 +73,7 @@ export async function readSnapshot(session: SqlSession, request: ReadRequest, op
   try {
     if (request.quick && !order.has_api)
       options.onNotice?.("This backend has no table listing, so each table is described.");
-    const first = await settle();
-    if (found.size === 0 && !request.objects && !first.other_objects) return first;
-    const { snapshot, details } = await widen(first);
+    const { snapshot, details } = await widen(await settle());
     if (Object.values({ ...details, objects: [] }).flat().length === 0) return snapshot;
     reopen([details.expressions, details.rely, details.properties ?? [], details.policies ?? []].flat());
     const detailed = await settle(details);

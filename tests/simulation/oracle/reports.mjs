@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { objectsOf, plain } from "../team/files.mjs";
 import { columnsEver, hintsOf } from "../team/hints.mjs";
+import { isBehind } from "./agreement.mjs";
 import { differences, liveOf, needsOf } from "./declared.mjs";
 import { isPlainCast } from "./meaning.mjs";
 
@@ -154,7 +155,10 @@ export function judgeOrigins({ review, declared, base, catalog, target }, found)
   const awaitsRewrite = (object) =>
     hintsOf(object).some(({ id, key }) => key === "rewrite" && !target.had.has(id));
   const isInSync = objectsOf(base).every(
-    (object) => differences(catalog, object).length === 0 && !awaitsRewrite(object),
+    (object) =>
+      differences(catalog, object).length === 0 &&
+      !awaitsRewrite(object) &&
+      !(object.query && isBehind(object.$name, base, catalog)),
   );
   const isUnedited = isDeepStrictEqual(plain(base), plain(declared));
   for (const entry of entriesOf(review)) {

@@ -17,7 +17,8 @@ function judgeReviewed(run, found) {
   const { review, sent, declared, catalog, movedByHand, reference } = run;
   const changing = entriesOf(review).filter((entry) => statementsOf(entry).length > 0);
   const changed = changing.map(({ name }) => name);
-  if (run.factsMoved && changing.some((entry) => isAbout(entry, movedByHand))) {
+  const runs = ({ failures }) => failures.every(({ reason }) => reason === "HELD_BACK");
+  if (run.factsMoved && changing.some((entry) => isAbout(entry, movedByHand) && runs(entry))) {
     if (sent.length > 0)
       found(4, "a reviewed plan runs though an object that it changes has moved", movedByHand.$name);
     return false;

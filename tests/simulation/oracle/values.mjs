@@ -7,7 +7,16 @@
 // A column without a story is one of the product's own, which it may fill and drop as it likes.
 import { writeType } from "../../support/warehouse/types.mjs";
 import { fieldsOf } from "../team/files.mjs";
-import { COMPUTING, columnsEver, dropsOf, hintsOf, hintsOn, namesOf, tableNames } from "../team/hints.mjs";
+import {
+  COMPUTING,
+  changesOf,
+  columnsEver,
+  dropsOf,
+  hintsOf,
+  hintsOn,
+  namesOf,
+  tableNames,
+} from "../team/hints.mjs";
 import { liveOf } from "./declared.mjs";
 import { evaluate, isPlainCast, isSame, namesIn } from "./meaning.mjs";
 
@@ -221,7 +230,7 @@ export class Values {
     this.dropped.push(story);
     if (was.values.every((value) => value === null)) return;
     const isListed = dropsOf(wanted).includes(story.name);
-    const isAgreed = story.ids.some((id) => wanted.$gone?.[id]);
+    const isAgreed = story.ids.some((id) => changesOf(wanted).some(({ $gone }) => $gone?.[id]));
     if (!isListed && change.columns.some((each) => standsFor(each, story.name))) {
       this.lost.add(story.name);
       return this.found(
@@ -287,7 +296,11 @@ export class Values {
     if (lacking.length === 0) return;
     story.isSpoilt = true;
     const detail = `${about}, and ${hint.name} holds ${show(heir)} for backfill: ${hint.text}`;
-    if (story.steps.some((step) => step.hint !== hint.id))
+    const isOthers = story.steps.some((step) => step.hint !== hint.id);
+    // The other apply has filled it last, and was held to its own files.
+    if (isOthers && change.isRaced && story.steps.at(-1).hint !== hint.id && story.ran.includes(hint.id))
+      return;
+    if (isOthers)
       this.found("a source is dropped while its replacement holds what an earlier backfill gave", detail);
     else
       this.found(

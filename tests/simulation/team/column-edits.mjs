@@ -34,7 +34,9 @@ function claim(table, name) {
 function add({ table, serial }, name, type, backfill, more) {
   if (table.columns.some((column) => column.name === name)) return false;
   claim(table, name);
-  table.columns.push({ $id: `${name}#${serial()}`, name, type, ...more });
+  // Two branches that add a name add the same column.
+  table.$added = { ...table.$added, [name]: (table.$added?.[name] ?? 0) + 1 };
+  table.columns.push({ $id: `${name}#added ${table.$added[name]}`, name, type, ...more });
   if (backfill) hint(table.columns.at(-1), "backfill", backfill, serial);
 }
 

@@ -50,7 +50,8 @@ export async function stamp({ team, target, entry, rule, subject, message }) {
   const { code, stdout, stderr } = await team.cli(args, run.fetch);
   team.log.push(`    stamp on ${target.name}: exit ${code}`);
   if (code !== 0) return team.found(6, "a table that has diverged cannot be stamped", stdout + stderr);
-  const change = run.sent.find(({ sql }) => !/SET TBLPROPERTIES.*'delta-engine\./.test(sql));
+  // It clears up after an interrupted apply, as any apply does.
+  const change = run.sent.find(({ sql }) => !/SET TBLPROPERTIES.*'delta-engine\.|`_delta_engine_/.test(sql));
   if (change) team.found(5, "stamp changes more than notes", change.sql);
   const named = [...message.matchAll(/(?:backfill|convert|rewrite) on (\w+)/g)].map(([, name]) => name);
   const place = run.declared.tables.findIndex(({ $name }) => $name === entry.name);

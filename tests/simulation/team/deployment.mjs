@@ -145,8 +145,12 @@ export class Deployment {
       });
       return { code: 0, report: report.toJSON(), stderr: "" };
     } catch (error) {
-      if (!(error instanceof library.SyncFailedError || error instanceof library.DeclarationError))
-        throw error;
+      const expected = [
+        library.SyncFailedError,
+        library.DeclarationError,
+        ...(this.fault ? [library.ConfigurationError] : []),
+      ];
+      if (!expected.some((kind) => error instanceof kind)) throw error;
       return { code: 1, report: error.report?.toJSON(), stderr: error.message };
     }
   }

@@ -3,7 +3,7 @@
 import { parse } from "yaml";
 import { hint } from "./column-edits.mjs";
 import { recorded, stamp } from "./commands.mjs";
-import { hintsOf, hintsOn, namesOf } from "./hints.mjs";
+import { COMPUTING, hintsOf, hintsOn } from "./hints.mjs";
 import { erase } from "./memory.mjs";
 
 /** The hints that a message names, as in `convert on fare`. */
@@ -12,10 +12,12 @@ const namedIn = (message, table) =>
     hintsOf(table).filter((each) => each.key === key && each.name === name),
   );
 
-function withVariables(name, { variables }) {
+export function withVariables(name, { variables }) {
   const [, schema, own] = name.split(".");
   return `\${catalog}.\${${Object.keys(variables).findLast((key) => variables[key] === schema)}}.${own}`;
 }
+
+const freedBy = ({ key, text }) => !COMPUTING.includes(key) && text;
 
 function putBack({ team, target, object }, entry) {
   const { memory } = team;
@@ -37,7 +39,13 @@ function putBack({ team, target, object }, entry) {
     if (copy) erase(object, copy);
     times.push(memory.first(known).time);
   }
-  memory.insert(object, entry, Math.max(...times));
+  const isRival = (each) =>
+    !target.had.has(each.id) &&
+    hintsOf(entry).some((quoted) => freedBy(quoted) && freedBy(quoted) === freedBy(each));
+  const rivals = hintsOf(object)
+    .filter(isRival)
+    .map((each) => memory.first(each).time - 0.25);
+  memory.insert(object, entry, Math.min(Math.max(...times), ...rivals));
 }
 
 export const DIVERGENCE = {
@@ -76,14 +84,18 @@ export const DIVERGENCE = {
     team.memory.record(object, [...hintsOf(object).filter(isOlder), earlier]);
   },
 
-  HintsOutOfOrder: stamp,
+  HintsOutOfOrder(at) {
+    const [pending, had] = namedIn(at.message, at.object).map((hints) => hints.at(-1));
+    const timeOf = (each) => at.team.memory.first(each).time;
+    const wasFirst =
+      at.message.includes("record --column") && had && pending && timeOf(had) < timeOf(pending);
+    return wasFirst && !at.isRepeated ? DIVERGENCE.HintsUnordered(at) : stamp(at);
+  },
 
   HintDoesNotFit(at) {
-    const { team, target, object, subject, message, serial, isRepeated } = at;
+    const { team, object, column, subject, message, serial, isRepeated } = at;
     const key = message.includes("a rewrite keeps") ? "rewrite" : "convert";
-    const misfits = hintsOn(object, subject, [key]).filter(
-      ({ id, text, name }) => !target.had.has(id) && !namesOf(object, name).includes(text),
-    );
+    const misfit = hintsOf(object).find((each) => each.column === column && each.key === key);
     const missedType = (misfit) => {
       const { before, column } = team.memory.first(misfit);
       const hints = hintsOn(object, subject, ["convert", "rewrite"]);
@@ -91,7 +103,6 @@ export const DIVERGENCE = {
       const isMissed = last ? last !== before?.type : !message.includes(` is ${before?.type} here`);
       return isMissed && (key === "rewrite" || before?.type !== column.type) && before?.type;
     };
-    const misfit = misfits.find(missedType) ?? misfits[0];
     if (!misfit || isRepeated) return stamp(at);
     const [{ before, time }, type] = [team.memory.first(misfit), missedType(misfit)];
     // Other words would have the targets that have had it refused.

@@ -3,6 +3,7 @@
 //   $id                  which object or column this is, whatever it is called now (`$fields`, for a struct's)
 //   $convert, $backfill  which hint this is, as two can have the same text (and `$rewrite`)
 //   $time                where in time an entry of `history` belongs, if it was written by hand
+//   $added               how many columns of each name have been added
 //   $gone                the ids of the columns whose loss the team has agreed to
 //   $accepts             for each consent to exposure, which one it is
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the product's variables
@@ -93,7 +94,12 @@ function withIds(entry, table) {
     ...column,
     ...structuredClone(hidden(counterpart(table.columns, column))),
   }));
-  return { ...entry, columns, $id: JSON.stringify([table.history?.length, entry]) };
+  return {
+    ...entry,
+    columns,
+    $gone: entry.dropped_columns && table.$gone,
+    $id: JSON.stringify([table.history?.length, entry]),
+  };
 }
 
 /**

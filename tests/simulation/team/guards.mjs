@@ -1,4 +1,5 @@
 // The ways out of the refusals about masks and filters, in the form that ways-out.mjs describes. None lifts one.
+import { writeType } from "../../support/warehouse/types.mjs";
 import { namesIn } from "../oracle/meaning.mjs";
 import { stamp } from "./commands.mjs";
 import { fill, objectsOf } from "./files.mjs";
@@ -50,8 +51,14 @@ export async function changeByHand(at) {
   if (live.name !== $name) await target.byHand(`ALTER TABLE ${live.name} RENAME TO ${$name}`);
   const hints = hintsOf(object);
   const place = (hint) => hints.findIndex(({ change }) => change === hint.change);
+  // A stamp may have noted a conversion that was not made.
+  const isOf = (name) =>
+    live.columns.flatMap((each) => (each.name === name ? writeType(each.type).toLowerCase() : []))[0];
   const due = hints
-    .filter(({ id }) => !target.had.has(id))
+    .filter(
+      ({ id, key, name, change, column }) =>
+        !target.had.has(id) || (key === "convert" && change === object && isOf(name) !== column.type),
+    )
     .sort((a, b) => place(a) - place(b) || ORDER.indexOf(a.key) - ORDER.indexOf(b.key));
   for (const hint of due) {
     const statements = clausesFor(hint, target.catalog.table($name), object).map((clause) =>

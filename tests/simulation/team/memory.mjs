@@ -116,6 +116,7 @@ export class Memory {
       ...entry,
       $id: `at ${time}, ${this.#commits}.${history.length}`,
       $time: time,
+      $gone: entry.dropped_columns && table.$gone,
     });
   }
 }

@@ -4,14 +4,17 @@ import { isPlainCast } from "../oracle/meaning.mjs";
 import { entriesOf, isAbout } from "../oracle/reports.mjs";
 import { liveFields } from "../oracle/values.mjs";
 import { consentToDrop, constantFor, hint } from "./column-edits.mjs";
-import { DIVERGENCE } from "./divergence.mjs";
+import { stamp } from "./commands.mjs";
+import { DIVERGENCE, withVariables } from "./divergence.mjs";
 import { silver } from "./estate.mjs";
 import { fieldsOf, nameOf, objectsOf } from "./files.mjs";
 import { changeByHand, emptyByHand, keepOneFilter } from "./guards.mjs";
-import { COMPUTING, changesOf, hintsOf, hintsOn, namesOf } from "./hints.mjs";
+import { changesOf, hintsOf, hintsOn, namesOf } from "./hints.mjs";
 import { consentToExposure } from "./object-edits.mjs";
 
 const MOST_APPLIES = 10;
+
+const inlineHints = (table) => hintsOf(table).filter(({ change }) => change === table);
 
 async function liftPolicies({ target, live }) {
   const masks = live.columns.filter(({ mask }) => mask).map(({ name }) => `ALTER COLUMN ${name} DROP MASK`);
@@ -53,11 +56,12 @@ const WAYS_OUT = {
     const [found] = namesOf(object, subject).flatMap((name) => target.values.field(live, name) ?? []);
     const story = target.values.stories.get(found?.id);
     // One change cannot both rename a column and drop it.
-    const inline = hintsOf(object).filter(({ change }) => change === object);
+    const inline = inlineHints(object);
     if (inline.some(({ key, text }) => key === "renamed_from" && text === subject))
       team.memory.record(object, inline);
     const heir = fieldsOf(object).find(
-      ({ $id, name }) => story?.ids.includes($id) && !target.values.field(live, name),
+      ({ $id, name }) =>
+        story?.ids.includes($id) && ![name, subject].every((each) => target.values.field(live, each)),
     );
     if (!heir) return consentToDrop(object, subject, story?.ids ?? []);
     const [name, field] = heir.name.split(".");
@@ -79,13 +83,10 @@ const WAYS_OUT = {
     if (subject === "row filter") object.row_filter = isLive ? "ignore" : null;
     else column.mask = isLive ? { function: silver("hide") } : null;
   },
-  NonWideningColumnTypeChange: ({ column, serial, message }) =>
-    hint(
-      column,
-      "convert",
-      /inverse|new one/.test(message) ? `${column.name} / ${serial()}` : column.name,
-      serial,
-    ),
+  NonWideningColumnTypeChange({ team, object, column, serial, message }) {
+    if (message.includes("Move it to history")) team.memory.record(object, inlineHints(object));
+    hint(column, "convert", column.name, serial);
+  },
   NonNullableColumnAdd: ({ column, serial }) => hint(column, "backfill", constantFor(column), serial),
   NullabilityTighteningOnExistingColumn: ({ column }) => Object.assign(column, { tighten: true }),
   RowsDoNotFit(at) {
@@ -99,12 +100,15 @@ const WAYS_OUT = {
   },
   ConvertIgnoresColumn: ({ column }) => Object.assign(column, { lossy: true }),
   ProbeFailed: (at) => mendExpressions(at),
-  AmbiguousColumnRename({ team, object, live, message }) {
-    const inline = hintsOf(object).filter(({ change }) => change === object);
-    if (/\brecord\b/.test(message)) return team.memory.record(object, inline);
-    const has = (name) => liveFields(live).some((field) => field.name === name);
-    for (const column of object.columns)
-      if (has(column.name) && has(column.renamed_from)) delete column.renamed_from;
+  /** The column under the new name was added by files that did not know of the rename. */
+  AmbiguousColumnRename(at) {
+    const { team, target, object, live, message } = at;
+    if (/\brecord\b/.test(message)) return team.memory.record(object, inlineHints(object));
+    const [, name] = /renamed to '(.+?)'/.exec(message);
+    const isIt = (field) => field.name.replace(/^_delta_engine_new_\w{6}_/, "") === name;
+    const added = liveFields(live).find(isIt);
+    if (!added || added.values.some((value) => value !== null)) return stamp(at);
+    return target.byHand(`ALTER TABLE ${live.name} DROP COLUMN ${added.name}`);
   },
   ConstraintNameTaken({ object, target, serial }) {
     const itself = [...target.catalog.tables.values()].find(
@@ -126,6 +130,10 @@ const WAYS_OUT = {
       ),
     );
     return target.byHand(...drops);
+  },
+  RenameReverted({ team, object, target, subject }) {
+    if (object.renamed_from) team.memory.record(object, inlineHints(object));
+    object.renamed_from = withVariables(subject, target);
   },
   /** One of the two was made empty by files that did not know of the other. */
   AmbiguousTableRename({ target, entry, subject }) {
@@ -169,15 +177,22 @@ function mendFiles(team, { stderr }) {
 
 /** A refusal about rows may be about a hint in `history`. */
 function columnMeant(target, object, rule, message, name = "") {
-  const keys = rule.startsWith("NonWidening") ? ["backfill"] : COMPUTING;
-  const fits = ({ id, column }) =>
+  const entry = object.history?.[/^In entry (\d+) of/.exec(message)?.[1] - 1];
+  const inEntry = namesOf(object, name).flatMap(
+    (each) => entry?.columns.find((column) => column.name === each) ?? [],
+  );
+  const lacksCast = ({ id, column }) =>
+    rule.startsWith("NonWidening") &&
     !target.had.has(id) &&
-    (keys === COMPUTING || (!column.convert && message.includes(` to ${column.type}:`)));
-  const pending = hintsOn(object, name, keys).find(fits)?.column;
-  const declared = changesOf(object)
-    .flatMap(({ columns = [] }) => columns)
-    .findLast((each) => each.name === name);
-  return /^(Rows|Convert|NonWidening)/.test(rule) ? (pending ?? declared) : declared;
+    !column.convert &&
+    message.includes(` to ${column.type}:`);
+  return (
+    inEntry[0] ??
+    hintsOn(object, name, ["backfill"]).find(lacksCast)?.column ??
+    changesOf(object)
+      .flatMap(({ columns = [] }) => columns)
+      .findLast((each) => each.name === name)
+  );
 }
 
 /** Follows the first way out of each object that failed. Says whether there was one for all of them. */
@@ -186,8 +201,9 @@ async function follow(team, target, run, tried) {
   const failed = entriesOf(run.report).flatMap((entry) => {
     // What else is refused in a table that has diverged may only follow from that.
     const failure =
-      entry.failures.find(({ rule }) => ["HintMissing", "HintsOutOfOrder"].includes(rule)) ??
-      entry.failures.find((each) => !isSecondary(each));
+      entry.failures.find(({ rule }) =>
+        ["HintMissing", "HintsOutOfOrder", "RenameReverted"].includes(rule),
+      ) ?? entry.failures.find((each) => !isSecondary(each));
     return failure ? { entry, failure } : [];
   });
   if (failed.length === 0) return team.found(6, "objects wait for each other, and none has failed", "");
@@ -196,7 +212,7 @@ async function follow(team, target, run, tried) {
     const message = [failure.message, ...(failure.details ?? [])].join("\n");
     const place = objectsOf(run.declared).findIndex((each) => isAbout(entry, each));
     const object = objectsOf(files)[place];
-    const attempt = `${entry.name} ${rule} ${subject}`;
+    const attempt = `${entry.name} ${rule} ${subject} ${/^In entry \d+/.exec(message) ?? ""}`;
     const times = tried.filter((each) => each === attempt).length;
     tried.push(attempt);
     if (times > 2) return team.found(6, `the way out of ${rule} does not work`, `${entry.name}: ${message}`);
