@@ -12,7 +12,9 @@
 namespace delta_engine {
 namespace {
 
-void require_one_table(const RunInput& input) {
+void require_one_table(RunInput& input) {
+  // One may have a table's name.
+  std::erase_if(input.objects, [](const Desired& object) { return object->kind == ObjectKind::Function; });
   Strings names;
   for (const Desired& object : input.objects) {
     if (input.options.select.holds(object->name)) names.push_back(object->name.full());

@@ -61,6 +61,19 @@ std::string guard_obstacle(const TableDrift& drift, const FillColumn& fill) {
       return fmt::format("it reads through {}, so masked values could be stored. {} Mask the copy too.",
                          guard.display(), way_out);
   }
+  // The table's own mask or filter would mislead the fill, so it comes after it, which is too late for a
+  // copy.
+  const auto is_read = [&](const Guard& guard) {
+    return !guard.column.empty() && guard.column != name && fill_reads(drift, fill, guard.column);
+  };
+  for (const SetPolicy* set : drift.each<SetPolicy>()) {
+    if (set->to != nullptr && (set->column.empty() || set->column == name) &&
+        std::ranges::any_of(guards_before(drift), is_read))
+      return fmt::format(
+          "it copies masked values, which would be in clear until the new {} is set. Set that first, and "
+          "make the copy {}",
+          set->column.empty() ? "row filter" : "mask", kByHand);
+  }
   return {};
 }
 

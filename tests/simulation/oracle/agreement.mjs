@@ -89,13 +89,13 @@ function compareTable(place, targets, found) {
         freed: values.freed.get(tables[side].id) ?? [],
       };
     });
-    if (sides[0].cells.every((cell, at) => isSame(cell, sides[1].cells[at]))) return true;
     if (
       isExcused(column.name) ||
       sides.some(({ story }) => isSpoilt(story)) ||
       targets.some(({ values }) => values.lost.has(column.name))
     )
       return false;
+    if (sides[0].cells.every((cell, at) => isSame(cell, sides[1].cells[at]))) return true;
     const cells = sides.map((side) => JSON.stringify(side.cells)).join(" and ");
     return found(3, causeOf(wanted, sides), `${wanted.name}.${column.name} in ${where}: ${cells}`);
   });

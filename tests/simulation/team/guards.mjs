@@ -49,6 +49,12 @@ export async function changeByHand(at) {
   const { target, object, files, live, entry } = at;
   const { $name } = objectsOf(at.declared)[objectsOf(files).indexOf(object)];
   if (live.name !== $name) await target.byHand(`ALTER TABLE ${live.name} RENAME TO ${$name}`);
+  if (at.message.includes("Set that first") && object.row_filter?.function) {
+    const { function: name, columns } = object.row_filter;
+    await target.byHand(
+      fill(`ALTER TABLE ${$name} SET ROW FILTER ${name} ON (${columns})`, target.variables),
+    );
+  }
   const hints = hintsOf(object);
   const place = (hint) => hints.findIndex(({ change }) => change === hint.change);
   // A stamp may have noted a conversion that was not made.
