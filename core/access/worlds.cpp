@@ -109,9 +109,9 @@ Observed assumed(const Worlds::Node& node) {
 }  // namespace
 
 std::string Version::origin_of(const Identifier& column) const {
-  if (is_work_column(column)) return {};
+  if (successor_for(column)) return {};
   const auto found = origins.find(column.key());
-  return found == origins.end() ? column.key() : found->second;
+  return found == origins.end() ? parked_for(column).value_or(column).key() : found->second;
 }
 
 Version Version::after(std::span<const Action> actions) const {
@@ -218,6 +218,11 @@ void Worlds::link(Place place, std::vector<Edge>& edges) {
     for (const Policy* policy : policies_of(declared->desired)) add_policy(*policy);
   }
   if (live != nullptr) add_links_of(*live);
+  // Their functions may consult what the run changes, whichever tables they guard.
+  for (const TagPolicy& policy :
+       live != nullptr && (*live)->by_tag ? (*live)->by_tag->policies : std::vector<TagPolicy>()) {
+    if (!policy.function.empty()) place_of(Policy{policy.function}.function_name());
+  }
   if (live != nullptr && live->as<ObservedTable>() != nullptr) {
     for (const Guard& guard : guards_of(live->get<ObservedTable>())) add_policy(guard.policy);
   }

@@ -7,6 +7,7 @@
 
 #include "core/plan/changes.h"
 #include "core/plan/diff/diff.h"
+#include "core/plan/history/divergence.h"
 #include "core/plan/projection.h"
 #include "core/plan/rules/row_rules.h"
 #include "core/run/rehearsal.h"
@@ -201,6 +202,9 @@ void report_leftovers(Draft& draft, const PlanOptions& options) {
   };
   std::ranges::for_each(left->actions, remark);
   std::ranges::for_each(left->obstacles, remark);
+  if (!draft.base->history) return;
+  for (const Violation& lacking : hints_must_be_kept(*draft.base->history, table.get<DesiredTable>()))
+    draft.revision.failures.push_back(lacking.message + "\n" + join(lacking.details, "\n"));
 }
 
 /// Delta can set a field of a struct, but not one inside an array or map.

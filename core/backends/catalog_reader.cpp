@@ -140,10 +140,9 @@ class CatalogRead {
   std::optional<Observed> object(const ObjectId& name) {
     Extras extras = order_.objects.of(name);
     auto found = find(name, extras);
-    if (found && order_.policies.contains(name.key())) {
-      if (auto* function = found->as<LiveFunction>()) add_users_by_tag(name, function->used_by);
-      add_policies(**found);
-    }
+    if (found && order_.functions.contains(name.key()) && found->as<LiveFunction>() != nullptr)
+      add_users_by_tag(name, found->as<LiveFunction>()->used_by);
+    if (found && order_.policies.contains(name.key())) add_policies(**found);
     // Replacing a function resets its grants.
     const auto* function = found ? found->as<LiveFunction>() : nullptr;
     if (function != nullptr && (order_.functions.contains(name.key()) || !function->note.empty()))

@@ -90,17 +90,18 @@ void for_each_overlap(const History& history, const Visit& visit) {
   }
 }
 
-/// Calls `visit` where two hints free one name, as their order says which column each is for.
+/// Calls `visit` where a hint frees a name that a later one frees or adds, as their order says which column
+/// each is for.
 template <typename Visit>
 void for_each_namesake(const History& history, const Visit& visit) {
   std::multimap<std::string, const Hint*> earlier;
   for (const Hint& hint : history.hints) {
-    if (hint.freed().empty()) continue;
-    const std::string name = lowercase(path_source(hint.freed()));
+    const bool adds = hint.kind == HintKind::Backfill && !hint.finds_column;
+    const std::string name = lowercase(path_source(adds ? hint.path : hint.freed()));
     for (auto [other, end] = earlier.equal_range(name); other != end; ++other) {
       if (other->second->entry < hint.entry && hint.order > 0) visit(*other->second, hint);
     }
-    earlier.emplace(name, &hint);
+    if (!hint.freed().empty()) earlier.emplace(name, &hint);
   }
 }
 

@@ -49,6 +49,8 @@ struct Hint {
   bool is_noted = false;
   /// Of a backfill that ran: its column was there before.
   bool finds_column = false;
+  /// Of a rename that goes straight to a later name: its path as the file has it, which its note must say.
+  ColumnPath written_path;
 
   bool had() const { return state == HintState::Had; }
   bool converts() const { return kind >= HintKind::Cast && kind <= HintKind::Rewrite; }

@@ -22,7 +22,9 @@ std::string note_text(const Hint& hint, HintState state) {
   const bool has_type = hint.kind != HintKind::TableRename && hint.kind < HintKind::Drop;
   return fmt::format("{},{},{},{},{},{},{}{}{}", hint.order, name_in(kStateWords, state),
                      name_in(kKindWords, hint.kind),
-                     to_hex(hint.kind == HintKind::Accept ? dotted(hint.path) : path_source(hint.path)),
+                     to_hex(hint.kind == HintKind::Accept
+                                ? dotted(hint.path)
+                                : path_source(hint.written_path.empty() ? hint.path : hint.written_path)),
                      to_hex(hint.text), has_type ? to_hex(spell(hint.type, TypeStyle::Declared)) : "",
                      hint.nullable ? "" : "n", hint.lossy ? "l" : "", hint.finds_column ? "f" : "");
 }

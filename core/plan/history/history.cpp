@@ -43,15 +43,18 @@ HintState shown_state(const Hint& hint, const Hints& noted, const ObservedTable&
 }
 
 void settle(Hints& noted, const ObservedTable& table, const Kinship& kinship) {
-  std::int64_t last_drop = 0;
   for (Hint& hint : noted) {
     if (!hint.had()) hint.state = shown_state(hint, noted, table, kinship);
-    if (hint.had() && (hint.kind == HintKind::Drop || hint.converts()))
-      last_drop = std::max(last_drop, hint.order);
   }
-  // Nothing is dropped until every fill is complete.
+  // Nothing is dropped until every fill of its round is complete. An earlier round may have had later
+  // entries.
   for (Hint& hint : noted) {
-    if (hint.state != HintState::Pending && hint.order > 0 && hint.order <= last_drop)
+    const auto came_after = [&](const Hint& drop) {
+      return drop.had() && (drop.kind == HintKind::Drop || drop.converts()) &&
+             (drop.is_noted ? drop.order == hint.order : drop.order >= hint.order);
+    };
+    if (hint.state != HintState::Pending && !hint.had() && hint.order > 0 &&
+        std::ranges::any_of(noted, came_after))
       hint.state = HintState::Had;
   }
 }
@@ -100,8 +103,17 @@ History::History(const DesiredTable& desired, const ObservedTable& table)
 
   // A hint that is written twice is two hints, and each note stands for one of them.
   std::map<std::string, std::vector<const Hint*>> notes;
-  for (const Hint& note : lacking) {
-    notes[kinship.identity_of(note)].push_back(&note);
+  for (Hint& note : lacking) {
+    const std::string identity = kinship.identity_of(note);
+    // Of two applies at once, the one that lost may have noted its start all the same.
+    const auto has_won = [&](const Hint& other) {
+      return other.is_noted && other.order >= note.order && kinship.identity_of(other) == identity;
+    };
+    if (!note.is_noted && note.order > 0 && std::ranges::any_of(lacking, has_won)) {
+      note.state = HintState::Pending;
+      continue;
+    }
+    notes[identity].push_back(&note);
     if (note.state != HintState::Pending) next_order = std::max(next_order, note.order + 1);
   }
   std::map<std::string, std::size_t> listings;

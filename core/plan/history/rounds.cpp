@@ -114,6 +114,7 @@ class RoundPlanner {
   /// The table may have had a later rename from another branch.
   Hint in_present_names(Hint hint) const {
     if (is_timeless(hint) || hint.kind == HintKind::Drop) return hint;
+    if (hint.kind == HintKind::Rename && hint.path.size() == 1) hint.written_path = hint.path;
     hint.path.front() = history_.present_name(hint.path.front(), hint.entry);
     if (!hint.computes()) return hint;
     hint.text = rebound_if_needed(hint.text, [&](ColumnPath path) {
@@ -194,11 +195,11 @@ class RoundPlanner {
            (hint.kind == HintKind::Backfill || !is_arithmetic(hint, history_.kinship));
   }
 
-  /// A hint that was recorded late, or ahead of a rename that was put back, uses the name that a later entry
-  /// gives.
-  ColumnPath until_renamed(const ColumnPath& path, std::size_t entry, const DesiredTable& round) const {
+  /// A hint that was recorded late, or on another branch, may call a column by a name that a later entry
+  /// gives it, or that an earlier one took from it.
+  ColumnPath as_named_in(const DesiredTable& round, const ColumnPath& path, std::size_t entry) const {
     if (round.column(path.front()) != nullptr) return path;
-    ColumnPath former = path;
+    ColumnPath former = path, latter = path;
     for (const Hint& other : history_.hints | std::views::reverse) {
       if (other.had() || other.entry <= entry) continue;
       if (other.kind == HintKind::Rename && other.is_on(former.front())) {
@@ -207,8 +208,31 @@ class RoundPlanner {
         former = path;
       }
     }
-    return table_->column(former.front()) != nullptr && round.column(former.front()) != nullptr ? former
-                                                                                                : path;
+    if (table_->column(former.front()) != nullptr && round.column(former.front()) != nullptr) return former;
+    if (last_.column(path.front()) != nullptr || history_.last_name(path.front(), entry) != path.front())
+      return path;
+    for (const Hint& other : history_.hints) {
+      if (other.entry < entry && other.freed() == ColumnPath{latter.front()})
+        latter.front() = (other.kind == HintKind::Rename ? other.path : path).front();
+    }
+    return round.column(latter.front()) == nullptr ? path : latter;
+  }
+
+  /// Whether the path leads to a field that the file knows of, and that this target has not been given.
+  bool lacks_field(const Column& live, ColumnPath path, const Column* declared, std::size_t entry) const {
+    const auto is_pending_on_it = [&](HintKind kind) {
+      return std::ranges::any_of(history_.hints, [&](const Hint& other) {
+        return other.kind == kind && !other.had() && other.path.size() > 1 &&
+               (kind == HintKind::Rename || other.entry >= entry) &&
+               std::ranges::mismatch(other.path, path).in1 == other.path.end();
+      });
+    };
+    if (path.size() == 1 || is_pending_on_it(HintKind::Rename)) return false;
+    const bool is_dropped = is_pending_on_it(HintKind::Drop);
+    path.front() = live.name;
+    if (table_->field(path) != nullptr) return false;
+    if (declared != nullptr) path.front() = declared->name;
+    return is_dropped || (declared != nullptr && last_.field(path) != nullptr);
   }
 
   /// Changes that needed no hint left no entry, so this target may not have had them yet.
@@ -226,12 +250,13 @@ class RoundPlanner {
           live == nullptr && renamed != nullptr && renamed->renamed_from)
         live = table_->column(*renamed->renamed_from);
       if (live != nullptr) {
+        if (lacks_field(*live, path, declared, hint.entry)) return "NULL";
         if (hint.kind == HintKind::Rewrite && history_.kinship.relates(name, hint.path.front()) &&
             classify_change(live->type, hint.type) == TypeChange::Widening)
           return cast_sql(hint.type, path_source(path));
         return "";
       }
-      if (ColumnPath former = until_renamed(path, hint.entry, round); former != path)
+      if (ColumnPath former = as_named_in(round, path, hint.entry); former != path)
         return path_source(former);
       const auto drops_it = [&](const Hint& other) {
         return other.kind == HintKind::Drop && other.had() && other.entry >= hint.entry && other.is_on(name);
@@ -365,7 +390,7 @@ class RoundPlanner {
   void add_round(Hints hints) {
     DesiredTable round = mirror();
     for (Hint& hint : hints) {
-      if (hint.computes() || hint.converts()) hint.path = until_renamed(hint.path, hint.entry, round);
+      if (hint.computes() || hint.converts()) hint.path = as_named_in(round, hint.path, hint.entry);
       reshape(hint, round);
     }
     for (const Hint& hint : hints) put(hint, round);

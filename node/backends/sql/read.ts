@@ -57,28 +57,33 @@ export async function readSnapshot(session: SqlSession, request: ReadRequest, op
   const reopen = (names: string[]) => names.map((name) => found.delete(name));
 
   /** What one description shows can give a listed neighbour something to do, and a view names further objects. */
-  async function widen(
-    snapshot: Snapshot,
-    asked?: Details,
-  ): Promise<{ snapshot: Snapshot; details: Details }> {
+  async function widen(snapshot: Snapshot, asked?: Details): Promise<Snapshot> {
     const details = detailsFor(snapshot);
     const wider = widened(order, details);
-    if (!details.described && !wider) return { snapshot, details };
-    order = wider?.request ?? order;
-    described.push(...(details.described ?? []));
-    reopen([...(details.described ?? []), ...(wider?.added.map(({ name }) => name) ?? [])]);
-    return widen(await settle(asked), asked);
+    if (details.described || wider) {
+      order = wider?.request ?? order;
+      described.push(...(details.described ?? []));
+      reopen([...(details.described ?? []), ...(wider?.added.map(({ name }) => name) ?? [])]);
+      return widen(await settle(asked), asked);
+    }
+    const isNew = (name: string) => !asked?.functions?.includes(name);
+    if (
+      asked ? !details.functions?.some(isNew) : Object.values({ ...details, objects: [] }).flat().length === 0
+    )
+      return snapshot;
+    const next = asked
+      ? { ...asked, functions: [...(asked.functions ?? []), ...(details.functions ?? [])] }
+      : details;
+    reopen([next.expressions, next.rely, next.properties ?? [], next.policies ?? []].flat());
+    const detailed = await settle(next);
+    // Only now is it known whether a policy hangs on a tag that changes, or calls a function that does.
+    return next.policies ? widen(detailed, next) : detailed;
   }
 
   try {
     if (request.quick && !order.has_api)
       options.onNotice?.("This backend has no table listing, so each table is described.");
-    const { snapshot, details } = await widen(await settle());
-    if (Object.values({ ...details, objects: [] }).flat().length === 0) return snapshot;
-    reopen([details.expressions, details.rely, details.properties ?? [], details.policies ?? []].flat());
-    const detailed = await settle(details);
-    // Only now is it known whether a policy hangs on a tag that changes.
-    return details.policies ? (await widen(detailed, details)).snapshot : detailed;
+    return await widen(await settle());
   } finally {
     pool.close();
   }

@@ -151,13 +151,12 @@ const HINTS = ["tighten", "lossy"];
 
 /** With `--base`, what the catalog had to catch up on anyway is drift, and what the edit asks for is the change's. */
 export function judgeOrigins({ review, declared, base, catalog, target }, found) {
-  // No column shows that a rewrite is still to come.
-  const awaitsRewrite = (object) =>
-    hintsOf(object).some(({ id, key }) => key === "rewrite" && !target.had.has(id));
+  // No column need show that a hint is still to come.
+  const awaitsHint = (object) => hintsOf(object).some(({ id }) => !target.had.has(id));
   const isInSync = objectsOf(base).every(
     (object) =>
       differences(catalog, object).length === 0 &&
-      !awaitsRewrite(object) &&
+      !awaitsHint(object) &&
       !(object.query && isBehind(object.$name, base, catalog)),
   );
   const isUnedited = isDeepStrictEqual(plain(base), plain(declared));

@@ -46,6 +46,9 @@ export function judgeRoute(run, found) {
   const { route, reference, review, sent, entries } = run;
   if (review && !judgeReviewed(run, found)) return;
   if (!reference || run.movedByHand || run.isKilled) return;
+  // A function that is replaced by hand loses its notes, and only the base still shows that a consent is spent.
+  if (run.base && run.target.wasReplacedByHand && run.stderr.includes("consent for this name is spent"))
+    return;
   const detail = `It sent:\n${sorted(sent.map(({ sql }) => sql))}\nThe library sent:\n${sorted(reference.sent)}\n${run.stderr}`;
   if (!run.isPartial && !run.fault && sorted(sent.map(({ sql }) => sql)) !== sorted(reference.sent))
     return found(4, `the route "${route}" sends other statements than the library`, detail);

@@ -47,8 +47,10 @@ export async function editByHand(target, declared, step) {
   if (!live) return undefined;
   const statements = HAND_EDITS[step.hand].make(live, step).map((sql) => fill(sql, target.variables));
   // That wipes the function's note of a bare consent, and may make a marked change due again.
-  if (step.hand === "replace a function")
+  if (step.hand === "replace a function") {
     for (const serial of Object.values(object.$accepts ?? {})) target.spent.delete(serial);
+    target.wasReplacedByHand = true;
+  }
   return statements.length > 0 && (await target.byHand(...statements)) ? object : undefined;
 }
 

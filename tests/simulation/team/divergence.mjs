@@ -59,7 +59,9 @@ export const DIVERGENCE = {
       .map((quoted) => team.memory.recognise(object, quoted, target.had)?.id);
     if (ids.includes(undefined)) return team.found(5, "a refusal quotes a hint that nobody wrote", message);
     const isKept = (id) => hintsOf(object).some((each) => each.id === id);
-    if (ids.every((id) => team.putBack.has(id) && (at.isRepeated || isKept(id)))) return stamp(at);
+    const isWorded = (id) => team.putBack.has(id) && (at.isRepeated || isKept(id));
+    const computing = ids.filter((_, place) => COMPUTING.includes(history.flatMap(hintsOf)[place].key));
+    if (ids.every(isWorded) || computing.some(isWorded)) return stamp(at);
     // Once they have given up on one history for all, more lines would only have the stamped targets refused again.
     if (team.counts.stamped) return stamp(at);
     for (const id of ids) team.putBack.add(id);

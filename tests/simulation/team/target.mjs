@@ -19,6 +19,8 @@ export class Target {
   /** The files that it was last brought to, and whether nothing has touched it since. */
   files;
   isInSync = false;
+  /** Of a function. */
+  wasReplacedByHand = false;
   /** The text of the last saved plan that changed it. */
   savedPlan;
 
