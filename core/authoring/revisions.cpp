@@ -191,6 +191,11 @@ const Hint* due_for_good(const ManagedObject& object, const AnyDrift& drift) {
   return nullptr;
 }
 
+bool has_parted(const History& history, const DesiredTable& table) {
+  return !hints_must_be_kept(history, table).empty() || !hints_must_be_ordered(history, table).empty() ||
+         !hints_must_keep_their_order(history, table).empty();
+}
+
 void report_leftovers(Draft& draft, const PlanOptions& options) {
   const Desired table = draft.taken->tidied();
   const Neighbours none;
@@ -202,9 +207,6 @@ void report_leftovers(Draft& draft, const PlanOptions& options) {
   };
   std::ranges::for_each(left->actions, remark);
   std::ranges::for_each(left->obstacles, remark);
-  if (!draft.base->history) return;
-  for (const Violation& lacking : hints_must_be_kept(*draft.base->history, table.get<DesiredTable>()))
-    draft.revision.failures.push_back(lacking.message + "\n" + join(lacking.details, "\n"));
 }
 
 /// Delta can set a field of a struct, but not one inside an array or map.
@@ -342,19 +344,30 @@ std::vector<Revision> pull(RunInput input, const Written& written, const Snapsho
     if (const auto& error = object.reading.error) {
       fail("It cannot be read: " + error->exception_type + ": " + error->message);
     } else if (object.reading.absent()) {
-      fail("It is not in the catalog. Apply it, or remove its declaration yourself.");
+      fail("It is not in the catalog. Run plan to see what it needs, or remove its declaration yourself.");
     } else if ((*object.reading.object)->unread.has(Lookup::Definition)) {
       fail("Its SQL is hidden from you. Pull it as its owner.");
     } else if (const AnyDrift drift = base.drift_of(object); object.is_half_changed()) {
       fail("An apply stopped half-way through changing its rows. Apply its declaration again first.");
+    } else if (object.history && has_parted(*object.history, *object.table())) {
+      fail("Its hints and its file have parted. Run plan, and follow the refusal first.");
     } else if (!object.earlier.empty()) {
       fail("It has not had all of its history yet. Apply its declaration first.");
     } else if (const Hint* hint = due_for_good(object, drift)) {
       fail("It has not had " + hint->display() + " yet. Apply its declaration first.");
     } else if (!drift->empty()) {
+      TakenBack taken = follow_catalog(object, drift);
+      // Without its hint, other targets would get the column and not its values.
+      if (object.history &&
+          !hints_must_be_kept(*object.history, taken.tidied().get<DesiredTable>()).empty()) {
+        fail(
+            "It has had a hint that its file lacks. Update the branch, or declare the column as the branch "
+            "that added it does.");
+        continue;
+      }
       Draft& draft = draft_of(drafts, today, place);
       draft.base = &object;
-      draft.taken = follow_catalog(object, drift);
+      draft.taken = std::move(taken);
     }
   }
   follow_parents(drafts, today);

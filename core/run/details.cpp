@@ -213,11 +213,16 @@ void DetailFinder::add_objects() {
       }
     }
   }
-  // A mask's function that nobody declares may consult what the plan changes.
-  for (Place place = redefines ? sight->worlds.unknown() + 1 : 0;
-       redefines && place < sight->worlds.graph().size(); ++place) {
-    if (sight->worlds[place].name.form == NameForm::Function) want(place, {});
+  if (!redefines) return;
+  // Whatever its file says, or if it has none, a mask's function may consult what the plan changes.
+  std::vector<Place> functions;
+  for (Place place = 0; place < sight->worlds.graph().size(); ++place) {
+    if (sight->worlds[place].name.form == NameForm::Function) functions.push_back(place);
   }
+  const auto way = [&](const Edge& edge) {
+    return edge.link == Link::Names && edge.to != sight->worlds.unknown() ? Way::Forward : Way::Never;
+  };
+  for (const Reached& each : sight->worlds.graph().reach(functions, way)) want(each.place, {});
 }
 
 void DetailFinder::add_descriptions() {

@@ -29,15 +29,18 @@ namespace {
 constexpr std::string_view kRulesOnHints[] = {"HintDoesNotFit", "ConvertIgnoresColumn",
                                               "RowsCannotBeRewritten"};
 
-/// A line that a refusal asks for belongs with the hint, which may not be beside its column any more.
-std::string where_in_history(const ManagedObject& object, const ManagedObject& last,
-                             const std::string& subject) {
-  for (const Hint& hint : object.hint_work.due) {
-    if ((hint.computes() || hint.converts()) && hint.entry < last.history->last_entry &&
-        hint.is_on(Identifier(subject)))
-      return fmt::format("In entry {} of history: ", hint.entry + 1);
+/// What a refusal asks for belongs with the hint, which may not be beside its column any more.
+void place_in_history(const ManagedObject& round, const ManagedObject& last, Violation& violation) {
+  for (const Hint& hint : round.hint_work.due) {
+    if (!(hint.computes() || hint.converts()) || hint.entry == last.history->last_entry ||
+        !hint.is_on(Identifier(violation.subject)))
+      continue;
+    violation.message = fmt::format(
+        "In entry {} of history: {} — Edit the column in that entry, and keep its expression if another "
+        "target has had it.",
+        hint.entry + 1, violation.message);
+    return;
   }
-  return {};
 }
 
 Violations hazards_need_consent(const Case& subject) {
@@ -126,7 +129,7 @@ Violations counted_rows_must_fit(const Case& subject) {
   for (const Probe& probe : subject.report.probes) {
     if (!probe.fails) continue;
     const ManagedObject& round = probe.round == 0 ? last : last.earlier[probe.round - 1];
-    violations.push_back({probe.subject, where_in_history(round, last, probe.subject) + refusal_of(probe)});
+    place_in_history(round, last, violations.emplace_back(Violation{probe.subject, refusal_of(probe)}));
   }
   return violations;
 }
@@ -245,8 +248,7 @@ bool judge(Round round, const Case& subject) {
       }
       passed = false;
       if (contains(kRulesOnHints, rule.name))
-        violation.message.insert(0,
-                                 where_in_history(object, subject.estate[subject.place], violation.subject));
+        place_in_history(object, subject.estate[subject.place], violation);
       subject.report.failures.push_back({.phase = Phase::Planning,
                                          .code = std::string(rule.name),
                                          .message = std::move(violation.message),

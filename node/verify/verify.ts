@@ -76,7 +76,7 @@ export async function verify(unrecorded: SqlSession, job: Job) {
     );
   }
   const findings = await new Trial(site, job.onProgress).run(rounds, story).catch(async (error: unknown) => {
-    await drop();
+    if (await drop()) call.onNotice?.(`Dropped ${variables.NAME}.`);
     throw error;
   });
   return { findings, log, isLeft: !(await drop()) };

@@ -26,8 +26,12 @@ bool is_declared_again(const History& history, const DesiredTable& desired, cons
     const auto takes_back = [&](const Hint& other) {
       return other.path == freed && other.freed() == note.path;
     };
-    if (std::ranges::any_of(history.hints, takes_back) || std::ranges::any_of(history.lacking, takes_back))
-      return false;
+    // One that the file has, and that came first, is what this one took back.
+    const auto does_so_later = [&](const Hint& other) {
+      return takes_back(other) && (!other.had() || other.place_in_time() > note.place_in_time());
+    };
+    if (std::ranges::any_of(history.hints, does_so_later)) return false;
+    if (std::ranges::any_of(history.lacking, takes_back)) return false;
   }
   // Without the hint, another target would rename or drop the wrong column.
   const auto renames_it = [&](const Hint& other) {
@@ -90,14 +94,17 @@ void for_each_overlap(const History& history, const Visit& visit) {
   }
 }
 
-/// Calls `visit` where a hint frees a name that a later one frees or adds, as their order says which column
+/// Calls `visit` where a hint frees a name that a later one frees or uses, as their order says which column
 /// each is for.
 template <typename Visit>
-void for_each_namesake(const History& history, const Visit& visit) {
+void for_each_namesake(const History& history, const DesiredTable& desired, const Visit& visit) {
   std::multimap<std::string, const Hint*> earlier;
   for (const Hint& hint : history.hints) {
-    const bool adds = hint.kind == HintKind::Backfill && !hint.finds_column;
-    const std::string name = lowercase(path_source(adds ? hint.path : hint.freed()));
+    // A name that nothing has later is the earlier column's, as another branch called it.
+    const bool is_reused = (hint.computes() || hint.converts()) &&
+                           (desired.field(hint.path) != nullptr ||
+                            history.last_name(hint.path.front(), hint.entry) != hint.path.front());
+    const std::string name = lowercase(path_source(is_reused ? hint.path : hint.freed()));
     for (auto [other, end] = earlier.equal_range(name); other != end; ++other) {
       if (other->second->entry < hint.entry && hint.order > 0) visit(*other->second, hint);
     }
@@ -206,7 +213,7 @@ Violations hints_must_be_ordered(const History& history, const DesiredTable& /*d
   return violations;
 }
 
-Violations hints_must_keep_their_order(const History& history, const DesiredTable& /*desired*/) {
+Violations hints_must_keep_their_order(const History& history, const DesiredTable& desired) {
   Violations violations;
   const auto compare = [&](const Hint& writer, const Hint& other) {
     const bool is_unordered = writer.entry == history.last_entry && writer.converts();
@@ -237,7 +244,7 @@ Violations hints_must_keep_their_order(const History& history, const DesiredTabl
              kStampAdvice)});
   };
   for_each_overlap(history, compare);
-  for_each_namesake(history, compare);
+  for_each_namesake(history, desired, compare);
   return violations;
 }
 

@@ -62,10 +62,11 @@ void settle(Hints& noted, const ObservedTable& table, const Kinship& kinship) {
 /// Whether a hint that has no note has left its result all the same: the table was adopted, or the release
 /// that ran it kept no such note. Only a table without any of today's notes is given that much trust.
 bool is_evident(const History& history, const Hint& hint, const ObservedTable& table, bool has_notes) {
-  // It loses nothing, so the table needs it no more once it has gone past that type.
+  // It loses nothing, so the table needs it no more once it has gone past that type. But text shows the type.
   if (hint.kind == HintKind::Cast && !hint.lossy)
     return std::ranges::any_of(history.hints, [&](const Hint& later) {
       return later.entry > hint.entry && later.had() && later.converts() &&
+             (later.order <= 0 || !later.type.is_string()) &&
              history.kinship.relates(later.path.front(), hint.path.front());
     });
   if (hint.kind != HintKind::Rename && hint.kind != HintKind::Backfill) return false;

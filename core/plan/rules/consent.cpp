@@ -85,12 +85,15 @@ Violations data_loss_needs_consent(const TableDrift& drift) {
     const std::string_view history = needed == 1 ? ""
                                                  : " The consent for this name is spent: it went with an "
                                                    "earlier column, so this one needs its own.";
+    const std::string_view lost_hint = question.empty() && !drift.desired.history.empty()
+                                           ? " If it was renamed, its renamed_from is missing from history."
+                                           : "";
     const Strings listing(needed, yaml_scalar(drift.observed.write_path(drop->path)));
     violations.push_back(
         {dotted(drop->path),
-         fmt::format("{} is not declared, and dropping it loses its data.{}{} {} "
+         fmt::format("{} is not declared, and dropping it loses its data.{}{}{} {} "
                      "dropped_columns: [{}] to the table, or run with --allow data-loss.",
-                     in_quotes(dotted(drop->path)), history, question,
+                     in_quotes(dotted(drop->path)), history, lost_hint, question,
                      question.empty() ? "To keep it, declare it with `delta-engine pull`. To drop it, add"
                                       : "or, to drop it, add",
                      join(listing))});

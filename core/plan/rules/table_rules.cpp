@@ -71,8 +71,9 @@ Violations table_rename_must_be_clear(const TableDrift& drift) {
   for (const TableRenameConflict* conflict : drift.each<TableRenameConflict>()) {
     violations.push_back(
         {conflict->from.full(),
-         fmt::format("{} cannot be renamed to {}: both tables exist. Move one of them away yourself. If the "
-                     "rename was made earlier, run `delta-engine stamp` on the table.",
+         fmt::format("{} cannot be renamed to {}: both tables exist. Move one of them away yourself: the "
+                     "second, if files without this renamed_from created it empty. If the second holds the "
+                     "rows, run `delta-engine stamp` on the table.",
                      conflict->from.full(), drift.desired.name.full())});
   }
   return violations;

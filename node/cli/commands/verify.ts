@@ -53,6 +53,7 @@ export function run({
       progress.clear();
     });
 
+    if (!isLeft && !options.quiet) await note(oneLine(`Dropped ${catalog}.${schema}.`));
     const checks = findings.map(({ name, outcome, detail }) => ({ name, outcome, detail }));
     if (options.format === "json") await print(toJson({ checks })).then(() => note(verdict(findings)));
     else await print([...findings.map(line), verdict(findings)].join("\n"));
@@ -70,7 +71,7 @@ export function run({
 async function confirm(where: string, yes: boolean | undefined): Promise<void> {
   await note(oneLine(`This creates the schema ${where}, and drops it at the end.`));
   await note(
-    "It will hold up to 15 small tables and views, a few functions, and grants and a policy for you alone. Nothing else is changed.",
+    "It will hold a dozen small tables and views, a few functions, and grants and a policy for you alone. Nothing else is changed.",
   );
   if (yes) return;
   const prompt = promptStream();
@@ -94,7 +95,11 @@ function verdict(findings: Finding[]): string {
     `${hold} hold${hold === 1 ? "s" : ""}, ${differ} differ${differ === 1 ? "s" : ""}, ${unchecked} not checked.`,
     stop && `The story did not get through "${stop.name}".`,
     unsafe.size > 0 && `An apply is unsafe here unless you avoid: ${[...unsafe].join("; ")}.`,
-    !stop && unsafe.size === 0 && differ !== 0 && "Nothing that differs makes an apply unsafe.",
+    !stop &&
+      unsafe.size === 0 &&
+      (differ === 0
+        ? "Nothing that was checked makes an apply unsafe."
+        : "Nothing that differs makes an apply unsafe."),
   ]
     .filter(Boolean)
     .join(" ");

@@ -74,7 +74,9 @@ function judgeEntry(entry, run, found) {
 
   for (const { code, subject, outcome } of isTrusted ? entry.hazards : []) {
     // One apply may drop a column and add another of its name.
-    const isGone = run.dropped.some(({ name }) => name === subject);
+    const isGone = run.dropped.some(
+      ({ name, table }) => name === subject && table === liveOf(catalog, wanted)?.id,
+    );
     if (code === "data-loss" && outcome === (isGone ? "did not happen" : "happened"))
       found(5, `a drop is reported as "${outcome}", which is not so`, `${entry.name}.${subject}`);
   }

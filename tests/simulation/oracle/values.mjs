@@ -38,6 +38,12 @@ export function liveFields(table, fields = table.columns, prefix = "") {
 const standsFor = (column, name) =>
   column.name === name || (name !== undefined && column.renamed_from === name);
 
+/** A target that never lost an earlier column of a name has it in the place of the one that the consent is for. */
+function covers(consented, id) {
+  const [[name, times = 0], [own, ownTimes = 0]] = [consented, id].map((each) => each.split("#added "));
+  return name === own && Number(ownTimes) <= Number(times);
+}
+
 /** What is wrong with a conversion that has changed values, if anything. */
 function faultOf({ id, text, column: { lossy } }, readsItself, { steps }) {
   if (!lossy && !readsItself) return "a convert that never reads its column replaces the values";
@@ -227,10 +233,12 @@ export class Values {
     const conversions = this.#candidates(story, ["convert", "rewrite"], change);
     if (this.#converted(was, conversions, change, about)) return;
     this.#free(change.table, story.name);
-    this.dropped.push(story);
+    this.dropped.push({ ...story, table: change.table.id });
     if (was.values.every((value) => value === null)) return;
     const isListed = dropsOf(wanted).includes(story.name);
-    const isAgreed = story.ids.some((id) => changesOf(wanted).some(({ $gone }) => $gone?.[id]));
+    const isAgreed = story.ids.some((id) =>
+      changesOf(wanted).some(({ $gone = {} }) => Object.keys($gone).some((gone) => covers(gone, id))),
+    );
     if (!isListed && change.columns.some((each) => standsFor(each, story.name))) {
       this.lost.add(story.name);
       return this.found(

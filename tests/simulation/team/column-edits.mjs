@@ -63,10 +63,7 @@ function rename({ files, table, column }, to) {
 
 function drop({ files, table }, column, consent = true) {
   table.columns = table.columns.filter((each) => each !== column);
-  // A target that never lost an earlier column of the name has it in this one's place.
-  const [first, times = 0] = column.$id.split("#added ");
-  const earlier = Array.from({ length: times }, (_, at) => (at ? `${first}#added ${at}` : first));
-  if (consent) consentToDrop(table, column.name, [...earlier, column.$id]);
+  if (consent) consentToDrop(table, column.name, [column.$id]);
   for (const [name, text] of Object.entries(table.checks ?? {}))
     if (wordIn(column.name).test(text)) delete table.checks[name];
   if (table.clustered_by?.includes(column.name)) table.clustered_by = [];

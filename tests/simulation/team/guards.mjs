@@ -57,14 +57,14 @@ export async function changeByHand(at) {
   }
   const hints = hintsOf(object);
   const place = (hint) => hints.findIndex(({ change }) => change === hint.change);
-  // A stamp may have noted a conversion that was not made.
-  const isOf = (name) =>
-    live.columns.flatMap((each) => (each.name === name ? writeType(each.type).toLowerCase() : []))[0];
+  // A stamp may have noted a hint that was not carried out.
+  const isUndone = ({ key, name, change, column }) => {
+    const found = live.columns.find((each) => each.name === name);
+    if (change !== object || !["backfill", "convert"].includes(key)) return false;
+    return key === "backfill" ? !found : found && writeType(found.type).toLowerCase() !== column.type;
+  };
   const due = hints
-    .filter(
-      ({ id, key, name, change, column }) =>
-        !target.had.has(id) || (key === "convert" && change === object && isOf(name) !== column.type),
-    )
+    .filter((hint) => !target.had.has(hint.id) || isUndone(hint))
     .sort((a, b) => place(a) - place(b) || ORDER.indexOf(a.key) - ORDER.indexOf(b.key));
   for (const hint of due) {
     const statements = clausesFor(hint, target.catalog.table($name), object).map((clause) =>

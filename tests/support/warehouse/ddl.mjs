@@ -279,6 +279,12 @@ function privilegesFor(sql) {
 }
 
 /** Runs one statement, wholly or not at all. */
+function dropTable(catalog, name) {
+  catalog.tables.delete(name);
+  for (const child of catalog.tables.values())
+    child.keys &&= child.keys.filter(({ parent }) => parent !== name);
+}
+
 export function runDdl(catalog, sql, reader) {
   if (sql.take("CREATE POLICY")) return createPolicy(catalog, sql);
   if (sql.take("DROP POLICY")) return dropPolicy(catalog, sql);
@@ -299,7 +305,7 @@ export function runDdl(catalog, sql, reader) {
   if (["SCHEMA", "FUNCTION", "VIEW"].some((kind) => sql.sees(`ALTER ${kind}`)) && sql.take("ALTER"))
     return alterObject(catalog, sql);
   if (sql.take("CREATE")) return create(catalog, sql);
-  if (sql.take("DROP TABLE")) return void catalog.tables.delete(sql.qualifiedName());
+  if (sql.take("DROP TABLE")) return dropTable(catalog, sql.qualifiedName());
   if (sql.take("INSERT INTO")) return insert(catalog, sql);
   if (sql.take("UPDATE")) return update(catalog, sql, reader);
   if (sql.take("MERGE INTO")) return update(catalog, sql, reader);
