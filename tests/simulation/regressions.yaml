@@ -273,3 +273,157 @@
     - { edit: rename a table, table: hubs, to: sites }
     - { catch_up: dev }
     - { edit: rename a table, table: hubs, to: bases }
+
+- name: a table's rename is taken back by git revert
+  has: []
+  steps:
+    - { edit: rename a table, table: hubs, to: depots }
+    - { catch_up: dev }
+    - { git_revert: 0 }
+
+- name: a table is renamed on a branch, and to another name on main
+  has: []
+  steps:
+    - { edit: rename a table, table: hubs, to: bases, branch: a }
+    - { deploy: staging, from: a, route: library }
+    - { edit: rename a table, table: hubs, to: sites }
+
+- name: a table's move to another schema is taken back, and only that table is selected
+  has: []
+  steps:
+    - { edit: move a table, table: trips }
+    - { catch_up: dev }
+    - { git_revert: 0 }
+    - { deploy: dev, route: select, select: trips }
+
+- name: a deleted rename is put back after a conversion that uses its name
+  has: []
+  steps:
+    - { edit: rename a column, table: trips, column: fare, to: title }
+    - { catch_up: dev }
+    - { edit: delete the hints, table: trips }
+    - { edit: scale, table: trips, column: fare, type: "decimal(12,2)", by: / 100 }
+    - { catch_up: dev }
+    - { command: record, target: dev }
+    - { edit: cast, table: trips, column: fare, type: bigint }
+
+- name: a column that was filled to be NOT NULL is nullable again before every target has been filled
+  has: []
+  steps:
+    - { edit: require a value, table: trips, column: kg, by: backfill }
+    - { catch_up: staging }
+    - { edit: allow nulls, table: trips, column: kg }
+
+- name: an apply that has fallen behind takes back a conversion that another has finished
+  has: []
+  steps:
+    - { edit: add a computed column, table: hubs, column: docks, branch: a }
+    - { edit: scale, table: hubs, column: docks, type: "decimal(12,2)", by: "* 100" }
+    - { deploy: dev, route: library, fault: meets a second apply, rival: a, at: drop, nth: 0, turns: [0, 3] }
+
+- name: a fill stops after a later entry's conversion has run ahead of it
+  has: []
+  steps:
+    - { edit: drop a field, table: trips, keep: true }
+    - { command: record, target: dev }
+    - { edit: cast, table: trips, column: code, type: int }
+    - { command: record, target: dev }
+    - { edit: cast, table: trips, column: code, type: string }
+    - { deploy: staging, route: library, fault: fails, at: fill, nth: 3 }
+    - { catch_up: staging }
+
+- name: two branches add one column with different backfills
+  has: []
+  steps:
+    - { edit: copy a column, table: hubs, column: title, branch: a }
+    - { deploy: prod, route: library, from: a }
+    - { edit: add a required column, table: hubs }
+    - { command: record, target: dev }
+    - { catch_up: dev }
+
+- name: a drop is put back ahead of a rename that a target has made of the older column
+  has: []
+  steps:
+    - { edit: drop a column, table: hubs, column: fax, consent: true }
+    - { catch_up: staging }
+    - { edit: add a column, table: hubs, name: fax }
+    - { edit: rename a column, table: hubs, column: fax, to: tag }
+
+- name: a column is renamed, renamed back and renamed again, and its first name is declared anew
+  has: []
+  steps:
+    - { edit: rename a column, table: hubs, column: fax, to: tag }
+    - { deploy: dev, route: saved }
+    - { command: revert, target: dev }
+    - { command: record, target: dev }
+    - { edit: rename a column, table: hubs, column: fax, to: tag }
+    - { catch_up: dev }
+    - { edit: add a column, table: hubs, name: fax }
+
+- name: a field is dropped, comes back, and is copied out before it is dropped again
+  has: []
+  steps:
+    - { edit: drop a field, table: trips, keep: false }
+    - { deploy: dev, route: saved }
+    - { command: revert, target: dev }
+    - { catch_up: dev }
+    - { edit: drop a field, table: trips, keep: true }
+
+- name: a cast that loses nothing is put back ahead of one to text
+  has: []
+  steps:
+    - { edit: cast, table: trips, column: kg, type: double }
+    - { catch_up: staging }
+    - { edit: cast, table: trips, column: kg, type: string }
+
+- name: a backfill is quoted under the name that its column had then
+  has: []
+  steps:
+    - { edit: copy a column, table: hubs, column: fax }
+    - { catch_up: dev }
+    - { edit: rename a column, table: hubs, column: title, to: tag }
+    - { catch_up: dev }
+    - { edit: rename a column, table: hubs, column: note, to: title }
+
+- name: a table that awaits its rename, and shares its name with a function, is stamped
+  has: []
+  steps:
+    - { edit: copy a column, table: hubs, column: title, branch: a }
+    - { deploy: prod, route: library, from: a }
+    - { edit: add a required column, table: hubs }
+    - { catch_up: dev }
+    - { edit: rename a table, table: hubs, to: sites }
+    - { edit: name a function after a table, table: hubs }
+    - { catch_up: prod }
+
+- name: the answer to a cast in place is lost
+  has: []
+  steps:
+    - { edit: cast, table: hubs, column: docks, type: bigint }
+    - { deploy: dev, route: library, fault: loses its answer, at: change, nth: 0 }
+
+- name: pull meets a column that a branch has filled
+  has: []
+  steps:
+    - { edit: copy a column, table: hubs, column: title, branch: a }
+    - { deploy: prod, route: library, from: a }
+    - { command: pull, target: prod }
+
+- name: a helper of a policy's function changes, and nothing else is selected
+  has: [grants, policies]
+  steps:
+    - { edit: change a function, object: is_staff, body: 1, consent: false }
+    - { deploy: dev, route: changed }
+
+- name: a helper changes that only the live body of a policy's function calls
+  has: [grants, policies]
+  steps:
+    - { edit: change a function, object: hide, body: 1, consent: false }
+    - { edit: change a function, object: is_staff, body: 1, consent: false }
+    - { deploy: prod, route: changed }
+
+- name: a masked column is copied by the change that adds a row filter
+  has: [grants, policies]
+  steps:
+    - { edit: toggle the row filter, table: people, column: region }
+    - { edit: copy a column, table: people, column: ssn }

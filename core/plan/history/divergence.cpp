@@ -153,7 +153,9 @@ Violations hints_must_be_kept(const History& history, const DesiredTable& desire
     const bool ran_by_then = hint.order > 0 && hint.order <= *changes.rbegin();
     if (hint.entry != history.last_entry || !hint.had() || !(ran_by_then || changes.contains(hint.order)))
       continue;
-    had.push_back(hint);
+    // Its columns may have had other names then.
+    const auto note = std::ranges::find(history.noted, hint.key, &Hint::key);
+    had.push_back(note == history.noted.end() ? hint : *note);
     changes.insert(hint.order);
   }
   std::ranges::stable_sort(had, {}, &Hint::place_in_time);

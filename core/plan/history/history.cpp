@@ -93,7 +93,10 @@ bool is_evident(const History& history, const Hint& hint, const ObservedTable& t
 }  // namespace
 
 History::History(const DesiredTable& desired, const ObservedTable& table)
-    : hints(hints_of(desired)), lacking(noted_hints(table)), last_entry(desired.history.size()) {
+    : hints(hints_of(desired)),
+      noted(noted_hints(table)),
+      lacking(noted),
+      last_entry(desired.history.size()) {
   const bool has_notes = !lacking.empty();
   kinship.add(lacking);
   kinship.add(hints);

@@ -18,8 +18,8 @@ struct History {
 
   /// The file's, each with its state.
   Hints hints;
-  /// The table's that the file lacks.
-  Hints lacking;
+  /// The table's, in the words of their time, and those of them that the file lacks.
+  Hints noted, lacking;
   Kinship kinship;
   /// That of the inline hints.
   std::size_t last_entry;

@@ -21,6 +21,11 @@ function causeOf(table, sides) {
   const [a, b] = sides.map(({ story }) => story);
   const differ = (show) => JSON.stringify(show(a)) !== JSON.stringify(show(b));
   if (differ(({ ids, origin }) => [ids[0], origin])) {
+    const isKnown = (name) =>
+      fieldsOf(table).some((each) => each.name === name) || hintsOf(table).some(({ text }) => text === name);
+    const isFreedInBoth = (name) => sides.every(({ freed }) => freed.includes(name));
+    if ([a, b].some(({ bornAs }) => isFreedInBoth(bornAs) && !isKnown(bornAs)))
+      return "a name was used twice, and the hints for both were deleted before a target could object";
     if (sides.some(({ freed }) => freed.includes(a.bornAs) || freed.includes(b.bornAs)))
       return "a name that is declared again is empty only where it was dropped or renamed away";
     if (differ(({ origin }) => origin)) return "a column is new in one target only";
