@@ -97,7 +97,7 @@ std::size_t before_unwritten_notes(const ObjectPlan& plan, std::size_t applied, 
     const auto* note = std::get_if<Note>(&actions.front());
     const auto is_shown = [&](const Action& action) { return shows(now, action); };
     if (note != nullptr &&
-        (at + 1 == applied || note->when == Note::When::Last || is_consent_note(note->key)) &&
+        ((at + 1 == applied && now.as<Table>() != nullptr) || note->when == Note::When::Last || is_consent_note(note->key)) &&
         !std::ranges::all_of(actions, is_shown))
       applied = at;
   }
@@ -216,7 +216,8 @@ Progress progress_of(const Run& planned, const Run& fresh, const ObjectId& name,
         (progress.applied > 0 || (fresh_plan.object->interruption && !progress.moved.empty()));
     if (progress.applied > 0) progress.state = ProgressState::Partial;
   }
-  if (now.object != nullptr) progress.applied = before_unwritten_notes(plan, progress.applied, *now.object);
+  if (now.table() != nullptr || (now.object != nullptr && progress.state == ProgressState::InSync))
+    progress.applied = before_unwritten_notes(plan, progress.applied, *now.object);
   return progress;
 }
 

@@ -339,14 +339,21 @@ test("policies that cannot be read are never taken for none", async (t) => {
   const edits = [
     ["t", T, ({ add }) => add("'basic'")],
     ["t", T, ({ column }) => delete column("ssn").tags],
+    ["t", T, ({ column }) => Object.assign(column("ssn"), { nullable: false, tighten: true })],
+    [
+      "t",
+      T,
+      ({ table }) => Object.assign(table, { dropped_columns: ["id"], columns: table.columns.slice(1) }),
+      { probe: true },
+    ],
     ["silver", "dev.silver", ({ declared }) => (declared.schemas[0].tags = {})],
     ["north", "dev.silver", ({ named }) => (named("north").body = "true")],
   ];
-  for (const [name, place, edit] of edits) {
+  for (const [name, place, edit, options] of edits) {
     const setting = await governed(t);
     setting.catalog.caller = setting.catalog.function("dev.silver.north").owner = "reader@example.com";
     edit(setting);
-    const refusal = everything(await setting.plan())
+    const refusal = everything(await setting.plan(options))
       .find((each) => each.name.endsWith(`.${name}`))
       .failures.find(({ rule }) => rule === "PoliciesNotRead");
     assert.ok(refusal.message.includes(`ownership, MANAGE or READ METADATA on ${place}.`), refusal.message);

@@ -28,7 +28,8 @@ test("a plan reads one statement a table, none for an absent one, and at most ei
     "CREATE TABLE dev.silver.child (id BIGINT, FOREIGN KEY (id) REFERENCES dev.silver.parent)",
   );
   const present = [
-    ...addTables(warehouse, 20),
+    table("orders"),
+    ...addTables(warehouse, 19),
     table("parent", { columns: [KEY], primary_key: ["id"] }),
     table("child", { foreign_keys: [{ columns: ["id"], references: "dev.silver.parent" }] }),
   ];

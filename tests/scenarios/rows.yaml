@@ -70,7 +70,6 @@ a cast that Delta can make in place rewrites nothing:
   desired: [{ columns: [{ name: code, type: string, convert: code }] }]
   sql:
     - ALTER TABLE `orders` ALTER COLUMN `code` TYPE STRING
-    - ALTER TABLE `orders` SET TBLPROPERTIES (<begun cast code>)
     - ALTER TABLE `orders` SET TBLPROPERTIES (<had cast code>)
   hazards: [breaks-readers]
 
@@ -80,7 +79,6 @@ a check makes way for that cast too:
   sql:
     - ALTER TABLE `orders` DROP CONSTRAINT IF EXISTS `coded`
     - ALTER TABLE `orders` ALTER COLUMN `code` TYPE STRING
-    - ALTER TABLE `orders` SET TBLPROPERTIES (<begun cast code>)
     - ALTER TABLE `orders` SET TBLPROPERTIES (<had cast code>)
     - ALTER TABLE `orders` ADD CONSTRAINT `coded` CHECK (code <> '')
   hazards: [breaks-readers, key-gap, full-scan]

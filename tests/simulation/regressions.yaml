@@ -427,3 +427,9 @@
   steps:
     - { edit: toggle the row filter, table: people, column: region }
     - { edit: copy a column, table: people, column: ssn }
+
+- name: a policy's function changes while a column that it masks is dropped
+  has: [grants, policies]
+  steps:
+    - { edit: drop a column, table: people, column: ssn, consent: true }
+    - { edit: change a function, object: hide, body: 1, consent: true }

@@ -110,8 +110,21 @@ export class Sight {
   beforeStatement() {
     if (this.before) return;
     this.before = sightOf(this.catalog);
+    for (const [key, object] of this.#hasConsent() ? sightOf(this.#untagged()) : [])
+      this.before.set(key, object);
     this.hidden = hiddenIn(this.catalog);
     this.allowed = sightOf(asDeclared(this.values, this.declared));
+  }
+
+  /** A column must lose its governed tag before its drop. What that shows meanwhile is what the consent is for. */
+  #untagged() {
+    const copy = this.catalog.fork();
+    for (const table of this.declared.tables) {
+      const live = liveOf(copy, table);
+      const names = dropsOf(table).flatMap((name) => namesOf(table, name));
+      for (const column of live?.columns ?? []) if (names.includes(column.name)) column.tags = {};
+    }
+    return copy;
   }
 
   /** The files allow a copy that they ask for. One of a column that they mask still needs consent. */
@@ -134,10 +147,6 @@ export class Sight {
 
   afterStatement(sql) {
     this.#judgeFill(sql);
-    // A column must lose its governed tag before its drop. What that shows meanwhile is what the consent is for.
-    const [, untagged] = /ALTER COLUMN `(\w+)` UNSET TAGS/.exec(sql) ?? [];
-    if (this.declared.tables.some((table) => dropsOf(table).includes(untagged)) && this.#hasConsent())
-      for (const [key, object] of sightOf(this.catalog)) this.before.set(key, object);
     if (this.#first && !this.#first.isAllowed) return;
     for (const [key, object] of sightOf(this.catalog)) {
       if (this.before.has(key)) continue;
