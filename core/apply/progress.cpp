@@ -46,7 +46,10 @@ std::vector<std::size_t> upheld_claims(const ObjectPlan& plan, const ObjectPlan&
     const auto fills_one = [&](const Action& action) {
       const auto* update = std::get_if<UpdateRows>(&action);
       return update != nullptr && !update->optional && std::ranges::any_of(claimed, [&](const Action& add) {
-               return std::get<AddColumn>(add).path.front() == update->column;
+               // A new plan may fold the rounds otherwise, and so name the work column anew.
+               const Identifier& added = std::get<AddColumn>(add).path.front();
+               return successor_for(added).value_or(added) ==
+                      successor_for(update->column).value_or(update->column);
              });
     };
     if (std::ranges::count_if(fresh.script, fills_one) >=
@@ -97,7 +100,8 @@ std::size_t before_unwritten_notes(const ObjectPlan& plan, std::size_t applied, 
     const auto* note = std::get_if<Note>(&actions.front());
     const auto is_shown = [&](const Action& action) { return shows(now, action); };
     if (note != nullptr &&
-        ((at + 1 == applied && now.as<Table>() != nullptr) || note->when == Note::When::Last || is_consent_note(note->key)) &&
+        ((at + 1 == applied && now.as<Table>() != nullptr) || note->when == Note::When::Last ||
+         is_consent_note(note->key)) &&
         !std::ranges::all_of(actions, is_shown))
       applied = at;
   }

@@ -184,8 +184,10 @@ std::vector<Revision> conclude(Drafts& drafts, const Estate& today, const Files&
 const Hint* due_for_good(const ManagedObject& object, const AnyDrift& drift) {
   for (const Hint& hint : object.hint_work.due) {
     if (hint.converts() && hint.computes() && !hints_must_fit(drift.get<TableDrift>()).empty()) return &hint;
-    if ((hint.entry < object.history->last_entry || (hint.converts() && hint.computes())) &&
-        hint.kind != HintKind::Accept && acts_in(drift.get<TableDrift>(), hint))
+    const bool changes_values =
+        hint.computes() && (hint.converts() || object.settled_table()->field(hint.path) != nullptr);
+    if ((hint.entry < object.history->last_entry || changes_values) && hint.kind != HintKind::Accept &&
+        acts_in(drift.get<TableDrift>(), hint))
       return &hint;
   }
   return nullptr;

@@ -196,6 +196,13 @@ class CarefulOrder {
   std::map<Place, std::size_t> last_closing_;
 };
 
+bool has_tags_and_no_policies(const Observed* object) {
+  const auto* table = object == nullptr ? nullptr : object->as<ObservedTable>();
+  const auto is_tagged = [](const auto& part) { return !part.tags.empty(); };
+  return table != nullptr && !table->by_tag &&
+         (is_tagged(*table) || std::ranges::any_of(table->columns, is_tagged));
+}
+
 bool may_show_more(const Estate& estate, const std::vector<ObjectPlan>& plans) {
   return !estate.snapshot().cannot.has(Ability::Access) &&
          std::ranges::any_of(plans, [](const ObjectPlan& plan) {
@@ -224,6 +231,10 @@ std::map<Place, std::vector<ObjectId>> relied_on(const Estate& estate, const std
   std::map<Place, std::vector<ObjectId>> relied;
   if (!may_show_more(estate, plans)) return relied;
   const Sight sight(estate);
+  std::vector<Place> functions;
+  for (Place place = 0; place < plans.size(); ++place) {
+    if (estate[place].desired->kind == ObjectKind::Function) functions.push_back(place);
+  }
   for (Place place = 0; place < plans.size(); ++place) {
     std::set<std::size_t> kinds;
     std::set<Place> others;
@@ -231,6 +242,11 @@ std::map<Place, std::vector<ObjectId>> relied_on(const Estate& estate, const std
       if (opens(action, estate[place]) && kinds.insert(action.index()).second)
         others.merge(bearing_on(sight, place, action));
     }
+    // Any function may serve a policy that hangs on a tag, and that this plan had no cause to read.
+    const auto may_have_policy = [&](Place other) {
+      return has_tags_and_no_policies(sight.worlds[other].live);
+    };
+    if (std::ranges::any_of(others, may_have_policy)) others.insert(functions.begin(), functions.end());
     others.erase(place);
     for (const Place other : others) relied[place].push_back(sight.worlds[other].name);
   }

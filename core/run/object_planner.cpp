@@ -190,10 +190,11 @@ void place_hazards(const ObjectPlan& plan, ObjectReport& report) {
 ObjectReport ObjectPlanner::plan(Place place, ObjectPlan& plan) {
   const ManagedObject& object = *plan.object;
   const ObjectId& name = object.desired->name;
-  ObjectReport report{.kind = object.desired->kind,
-                      .name = name.full(),
-                      .deferred = object.deferred(),
-                      .failures = check_keys(estate_, object)};
+  ObjectReport report{
+      .kind = object.desired->kind,
+      .name = name.full(),
+      .deferred = object.deferred(),
+      .failures = estate_.options().stamp ? std::vector<Failure>() : check_keys(estate_, object)};
   if (const auto& error = object.reading.error) {
     report.failures.push_back(
         backend_failure(Phase::Read, "The read failed", error->exception_type, error->message));

@@ -433,3 +433,17 @@
   steps:
     - { edit: drop a column, table: people, column: ssn, consent: true }
     - { edit: change a function, object: hide, body: 1, consent: true }
+
+- name: a policy's function is replaced by hand after a grant was reviewed
+  has: [grants, policies]
+  steps:
+    - { edit: grant, object: people, to: crm }
+    - { deploy: staging, route: saved, hand: replace a function, object: hide, body: 2 }
+
+- name: pull meets a column that awaits its backfill
+  has: []
+  steps:
+    - { edit: drop a field, table: trips, keep: false }
+    - { catch_up: dev }
+    - { edit: require a value, table: trips, column: family, by: backfill }
+    - { command: pull, target: dev }

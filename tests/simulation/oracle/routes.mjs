@@ -30,6 +30,11 @@ function judgeReviewed(run, found) {
   if ((run.isSaved && review.has_failures) || failures(reference.report).length > failures(review).length)
     return false;
   if (run.fault || (movedByHand && isLinked(movedByHand.$name, changed, declared, catalog))) return false;
+  // A plan that shows more relies on every function, as a policy that it has not read may call one.
+  const opens = changing
+    .flatMap(statementsOf)
+    .some((sql) => /^GRANT|OWNER TO|^\w+ VIEW|MASK|ROW FILTER/.test(sql));
+  if (movedByHand?.$kind === "functions" && opens) return false;
   const parents = declared.tables.flatMap(({ $name, foreign_keys = [] }) =>
     changed.includes($name) ? foreign_keys : [],
   );

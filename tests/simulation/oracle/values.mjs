@@ -270,8 +270,15 @@ export class Values {
       return heir ? { ...expected, hint, heir } : [];
     });
     if (matches.length === 0) return false;
+    const fitting = matches.filter(
+      (each) => writeType(each.heir.type).toLowerCase() === each.hint.column.type,
+    );
+    // A cast in place is not seen to run, so it may still be first in line.
+    const same = fitting.find(
+      ({ hint }) => hint.text === fitting[0].hint.text && hint.column.lossy && !story.ran.includes(hint.id),
+    );
     const { hint, heir, sources, reads } =
-      matches.find((each) => writeType(each.heir.type).toLowerCase() === each.hint.column.type) ?? matches[0];
+      (isPlainCast(same?.hint.text ?? "1") && same) || fitting[0] || matches[0];
 
     const detail = `${about}, and after ${hint.key}: ${hint.text} it holds ${show(heir)}`;
     const loses = was.values.some((old, at) => old !== null && !isSame(old, heir.values[at]));

@@ -87,10 +87,13 @@ async function leftToDo(team, target, files, ...args) {
     .join("\n");
 }
 
-/** A column of the product's own is one that the team has no name for. */
+/** A column of the product's own is one that the team has no name for. A note may say so too. */
 const isHalfWay = ({ catalog, values }) =>
   [...catalog.tables.values()].some(
-    ({ query, columns }) => !query && columns.some(({ id, name }) => values.stories.get(id)?.name !== name),
+    ({ query, columns, properties }) =>
+      !query &&
+      (columns.some(({ id, name }) => values.stories.get(id)?.name !== name) ||
+        Object.values(properties).some((note) => /^\d+,(adding|begun),/.test(note))),
   );
 
 export const COMMANDS = {

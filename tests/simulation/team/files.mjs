@@ -104,7 +104,6 @@ function withIds(entry, table) {
 
 /**
  * The files after a command has edited them. `idOf(table, name)` says which column one is that it has brought in.
- * The team reviews such an edit, so a consent to a drop counts as theirs. One to exposure never does.
  */
 export function reread(files, document, idOf, serial) {
   const edited = { ...files };
@@ -131,10 +130,19 @@ export function reread(files, document, idOf, serial) {
         column.$fields = { ...column.$fields, [name.split(".")[1]]: former?.$id ?? idOf(table, name) };
       }
     }
-    for (const { name, $id } of fieldsOf(before))
-      if (table.dropped_columns?.includes(name)) table.$gone = { ...table.$gone, [$id]: true };
   }
-  return edited;
+  return withReviewedDrops(files, edited);
+}
+
+/** The team reviews what a command or `git revert` has written, so a consent to a drop there counts as theirs. */
+export function withReviewedDrops(before, after) {
+  const reviewed = (table) => {
+    const gone = fieldsOf(before.tables.find(({ $id }) => $id === table.$id) ?? {}).flatMap(
+      ({ name, $id }) => (table.dropped_columns?.includes(name) ? [[$id, true]] : []),
+    );
+    return gone.length > 0 ? { ...table, $gone: { ...table.$gone, ...Object.fromEntries(gone) } } : table;
+  };
+  return after && { ...after, tables: after.tables.map(reviewed) };
 }
 
 /** A line for each object or column that a commit takes away or brings. */

@@ -9,7 +9,7 @@ import { COMMANDS } from "./commands.mjs";
 import { Deployment } from "./deployment.mjs";
 import { born, edited } from "./edits.mjs";
 import { foundingFiles } from "./estate.mjs";
-import { changesBetween } from "./files.mjs";
+import { changesBetween, withReviewedDrops } from "./files.mjs";
 import { hintsOf } from "./hints.mjs";
 import { History } from "./history.mjs";
 import { Memory } from "./memory.mjs";
@@ -25,7 +25,8 @@ const STEPS = {
   },
   merge: (team, step) => team.commit(team.history.merged(step.merge)) && team.seen.add("git merge"),
   git_revert: (team, step) =>
-    team.commit(team.history.reverted(step.git_revert)) && team.seen.add("git revert"),
+    team.commit(withReviewedDrops(team.history.head, team.history.reverted(step.git_revert))) &&
+    team.seen.add("git revert"),
   deploy: (team, step) => team.deploy(team.targets[step.deploy], team.history.at(step.from), step),
   catch_up: (team, step) => catchUp(team, team.targets[step.catch_up]),
   command: (team, step) => COMMANDS[step.command](team, team.targets[step.target], step),

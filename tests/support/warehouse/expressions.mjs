@@ -28,7 +28,8 @@ export function cast(value, from, to) {
   if (to.name !== "decimal") return number;
   if (Math.abs(number) >= 10 ** (to.precision - to.scale))
     throw new SqlError("NUMERIC_VALUE_OUT_OF_RANGE", value);
-  return Math.round(Number((number * 10 ** to.scale).toPrecision(15))) / 10 ** to.scale;
+  const rounded = Math.round(Number((number * 10 ** to.scale).toPrecision(15))) / 10 ** to.scale;
+  return Number(rounded.toPrecision(15));
 }
 
 /** A function that gives NULL if any argument is NULL. */
