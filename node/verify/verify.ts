@@ -4,6 +4,7 @@ import type { Snapshot } from "../../wasm/boundary/documents.js";
 import { ConfigurationError, messageOf } from "../../wasm/boundary/errors.js";
 import { sqlBackend } from "../backends/sql/backend.js";
 import type { SqlSession } from "../backends/sql/session.js";
+import type { Backend } from "../engine/backend.js";
 import { createEngine } from "../engine/engine.js";
 import { asFault } from "../http/fault.js";
 import { type Assumption, readAssumptions } from "./assumptions.js";
@@ -49,7 +50,20 @@ export async function verify(unrecorded: SqlSession, job: Job) {
     sql === WHO ? signedIn : recorded.query(sql, ...rest);
   const session = { ...recorded, query };
   const backend = sqlBackend(session);
-  const site = { ...job, session, backend, log, core: await loadCore(), engine: await createEngine(backend) };
+  // The schema is new, so no time goes on a search for a table that had a new one's name.
+  const read: Backend["read"] = (request, options) =>
+    backend.read(
+      { ...request, details: (snapshot) => ({ ...request.details(snapshot), declared: [] }) },
+      options,
+    );
+  const site = {
+    ...job,
+    session,
+    backend,
+    log,
+    core: await loadCore(),
+    engine: await createEngine({ ...backend, read }),
+  };
   const variables = {
     S: quoted(catalog, schema),
     NAME: `${catalog}.${schema}`,
