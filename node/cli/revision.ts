@@ -5,16 +5,21 @@ import type { Revision } from "../../wasm/boundary/protocol.js";
 import { writeAtomically } from "../files/atomic-write.js";
 import { decodeText, encodeText } from "../files/decode.js";
 import { fileError, formatProblem, printable } from "../files/source-error.js";
-import { type Revised, revise } from "../project/revise.js";
+import { type Live, type Revised, revise } from "../project/revise.js";
 import type { ExpandedDeclarations } from "../project/templates.js";
 import { EXIT } from "./exit.js";
 import type { Project } from "./project.js";
 import { argumentsOf } from "./report-output.js";
 import { count, oneLine, paint, print } from "./terminal.js";
 
-export async function makeRevisions(project: Project, loaded: ExpandedDeclarations, revisions: Revision[]) {
+export async function makeRevisions(
+  project: Project,
+  loaded: ExpandedDeclarations,
+  revisions: Revision[],
+  live?: Live,
+) {
   const { dryRun } = project.options;
-  const { files, byHand } = revise(project.core, revisions, loaded, project.config);
+  const { files, byHand } = revise(project.core, revisions, loaded, project.config, live);
   if (!dryRun) await writeAll(files);
 
   const about = (lines: (revision: Revision) => string[]) =>

@@ -1,20 +1,23 @@
 // Turns the core's edits into new texts for the declaration files, as far as that is safe.
 import type { Core } from "../../wasm/boundary/core.js";
-import type { Declaration } from "../../wasm/boundary/documents.js";
+import type { Declaration, Declarations } from "../../wasm/boundary/documents.js";
+import { InputError } from "../../wasm/boundary/errors.js";
 import { groupBy } from "../../wasm/boundary/groups.js";
-import type { Edit, Revision } from "../../wasm/boundary/protocol.js";
+import type { Edit, PlanInput, Problem, Revision } from "../../wasm/boundary/protocol.js";
 import { redactData } from "../../wasm/boundary/secrets.js";
+import { collectTables } from "../../wasm/declarations/collect-tables.js";
 import { editText } from "../../wasm/declarations/edit-text.js";
 import { escapeNames } from "../../wasm/declarations/escape-names.js";
 import { documentOf, entriesIn } from "../../wasm/declarations/lists.js";
 import { findKey, isMapping, type Mapping, member, nameOf } from "../../wasm/declarations/mapping.js";
 import type { Path } from "../../wasm/declarations/marks.js";
-import { isShared, outlineOf } from "../../wasm/declarations/outline.js";
+import { commentsOf, isShared, outlineOf } from "../../wasm/declarations/outline.js";
 import { type Format, parseText } from "../../wasm/declarations/parse.js";
 import { isSame, Patch, valueAt } from "../../wasm/declarations/patch.js";
 import { TextError } from "../../wasm/declarations/text-error.js";
 import { rewritePlacesAt } from "../../wasm/declarations/variable-places.js";
 import { escapeVariables, fillVariables, type Variables } from "../../wasm/declarations/variables.js";
+import { isReadOnly } from "../files/atomic-write.js";
 import type { SourceProblem } from "../files/source-error.js";
 import type { Config } from "./config.js";
 import type { SourceFile } from "./declarations.js";
@@ -37,11 +40,15 @@ interface Placed {
   obstacle?: string | undefined;
 }
 
+/** The catalog that the next plan will meet, where the command has read it. */
+export type Live = Pick<PlanInput, "snapshot" | "options">;
+
 export function revise(
   core: Core,
   revisions: Revision[],
   loaded: ExpandedDeclarations,
   config: Config,
+  live?: Live,
 ): Revised {
   const outlines = new Map<SourceFile, ReturnType<typeof outlineOf>>();
   const outline = (source: SourceFile) => {
@@ -70,11 +77,11 @@ export function revise(
         each.obstacle ??= "it goes with another edit that is left to you";
     }
     const safe = all.filter(({ obstacle }) => !obstacle);
-    if (blockInvalid(core, safe, loaded)) continue;
+    if (blockInvalid(core, safe, loaded, live)) continue;
     const files = [...groupBy(safe, ({ source }) => source)].map(([source, edits]) => {
       const patch = edits.reduce((sum, { written }) => sum.add(written), new Patch(source.documents));
-      const text = editText(outline(source).text, source.format as Format, outline(source).root, patch);
-      if (!readsAs(text, source.format as Format, patch.after))
+      const text = editText(outline(source), source.format as Format, patch);
+      if (!isFaithful(text, source, patch.after, config))
         for (const each of edits) each.obstacle = "this file's layout cannot be kept";
       return { source, text };
     });
@@ -112,6 +119,7 @@ function place(revision: Revision, edit: Edit, loaded: ExpandedDeclarations, con
     [`${shared?.from[0] === "templates" ? "a template" : "an override"} gives this value`]:
       shared && (!shared.hidden || comesBack),
     "this declaration is code": source.format === "code",
+    "the file is read-only": isReadOnly(source.path),
     [`the value comes from ${lost}`]: lost,
     "the new value holds a credential": redactData({ value }).value !== value,
   };
@@ -151,7 +159,12 @@ function variablesIn(path: Path, value: unknown): string[] {
 }
 
 /** Blocks the edits of each object that they would leave invalid, and says whether there was any. */
-function blockInvalid(core: Core, edits: Placed[], { declarations }: ExpandedDeclarations): boolean {
+function blockInvalid(
+  core: Core,
+  edits: Placed[],
+  { declarations }: ExpandedDeclarations,
+  live?: Live,
+): boolean {
   if (edits.length === 0) return false;
   const byObject = groupBy(edits, ({ revision }) => `${revision.list} ${revision.index}`);
   const edited = entriesIn(declarations).map(({ list, index, declaration }) => {
@@ -160,19 +173,49 @@ function blockInvalid(core: Core, edits: Placed[], { declarations }: ExpandedDec
       patch.add({ ...edit, path: spelt(declaration, edit.path) });
     return { list, declaration: patch.after as Declaration };
   });
-  const faults = core
-    .call("lint", { declarations: documentOf(edited) })
-    .filter(({ rule }) => rule === "declaration");
-  for (const { path, table, message } of faults) {
+  const faults = faultsOf(core, documentOf(edited), declarations, live);
+  for (const { path, message } of faults) {
+    const faulty = valueAt(declarations, path.slice(0, 2)) as Declaration | undefined;
+    const name = faulty?.name ? nameOf(faulty) : "a declaration";
     for (const each of byObject.get(`${path[0]} ${path[1]}`) ?? edits)
-      each.obstacle ??= `${table} would be invalid (${message})`;
+      each.obstacle ??= `${name} would be invalid (${message})`;
   }
   return faults.length > 0;
 }
 
-function readsAs(text: string, format: Format, expected: unknown): boolean {
+/** Why a plan would not load these. It waives a limit that the live object breaks too, so without that none may be new. */
+function faultsOf(
+  core: Core,
+  declarations: Declarations,
+  base: Declarations,
+  live?: Live,
+): readonly Pick<Problem, "path" | "message">[] {
+  if (!live)
+    return core
+      .call("lint", { declarations, base })
+      .filter(
+        ({ rule, level }) => level === "error" && (rule === "declaration" || rule === "platform-limit"),
+      );
   try {
-    return isSame(parseText(text, format).documents, expected);
+    core.call("plan", { ...live, declarations, now: new Date().toISOString() });
+    return [];
+  } catch (error) {
+    if (error instanceof InputError) return error.problems;
+    throw error;
+  }
+}
+
+/** Whether the new text loads, says what it should, and has every comment of the old. */
+function isFaithful(text: string, source: SourceFile, expected: unknown, config: Config): boolean {
+  const format = source.format as Format;
+  const comments = (whole: string) =>
+    commentsOf(whole, format)
+      .map(({ start, end }) => whole.slice(start, end))
+      .sort();
+  try {
+    const parsed = parseText(text, format);
+    collectTables(parsed, config);
+    return isSame(parsed.documents, expected) && isSame(comments(text), comments(source.text));
   } catch (error) {
     if (error instanceof TextError) return false;
     throw error;

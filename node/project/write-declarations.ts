@@ -9,8 +9,8 @@ import { rewritePlaces } from "../../wasm/declarations/variable-places.js";
 import type { Variables } from "../../wasm/declarations/variables.js";
 import { writeModule } from "../../wasm/declarations/write-module.js";
 import { writeYaml } from "../../wasm/declarations/write-yaml.js";
-import { writeAtomically } from "../files/atomic-write.js";
-import { SourceError } from "../files/source-error.js";
+import { isReadOnly, writeAtomically } from "../files/atomic-write.js";
+import { SourceError, type SourceProblem } from "../files/source-error.js";
 import { formatOf, isDeclarationName } from "./find-files.js";
 
 export interface WriteOptions {
@@ -81,14 +81,16 @@ export async function writeDeclarations(
     else kept.push({ table: name, file });
   }
 
-  const problems = [];
+  const problems: SourceProblem[] = [];
   for (const path of written.keys()) {
     const existing = await lstat(path).catch(() => undefined);
-    if (!existing || (force && existing.isFile())) continue;
-    const message = existing.isFile()
-      ? "This file already exists, so nothing was written. Pass --force to overwrite it."
-      : "A folder or a link is in the way, so nothing was written. Move it.";
-    problems.push({ file: path, message });
+    const refuse = (message: string) => problems.push({ file: path, message });
+    if (!existing) continue;
+    if (!existing.isFile()) refuse("A folder or a link is in the way, so nothing was written. Move it.");
+    else if (!force)
+      refuse("This file already exists, so nothing was written. Pass --force to overwrite it.");
+    else if (isReadOnly(path))
+      refuse("This file is read-only, so nothing was written. Make it writable, or leave its table out.");
   }
   if (problems.length > 0) throw new SourceError(problems);
 

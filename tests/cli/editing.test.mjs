@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { chmodSync, lstatSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
 import { workspace } from "../support/cli.mjs";
 
@@ -369,4 +369,125 @@ test("extra_columns: ignore leaves a pipeline's columns alone, also under a save
     { name: "one", type: "INT", comment: "theirs", tags: { x: "y" } },
     { name: "two", type: "DATE" },
   ]);
+});
+
+const UNMAPPED = ORDERS.replace(/properties:.*/s, "");
+const AWKWARD = [
+  "order date",
+  "a,b",
+  "x: y",
+  "# n",
+  "null",
+  "no",
+  "1.10",
+  "it's",
+  'q"',
+  "{k}",
+  "<<",
+  "a.b",
+  "*",
+  CATALOG,
+];
+
+test("pull writes any name or text so that the file loads and plans empty", async (t) => {
+  const { run, byHand } = await applied(t, {
+    "tables/orders.yaml": `${ORDERS}grants: {}\n`,
+    "tables/flow.json": {
+      catalog: "prod",
+      schema: "silver",
+      name: "flow",
+      columns: [{ name: "id", type: "int" }],
+      grants: {},
+      properties: { "delta.columnMapping.mode": "name" },
+    },
+  });
+  byHand((tables) => {
+    for (const table of Object.values(tables)) {
+      table.columns.push(...AWKWARD.map((name) => ({ name, type: "INT", comment: name })));
+      table.columns.push({ name: "nested", type: "STRUCT<`order date`: DATE, `x: y`: INT>" });
+      table.tags = Object.fromEntries(AWKWARD.map((text) => [text, text]));
+      table.access_control = { grants: Object.fromEntries(AWKWARD.map((name) => [name, ["SELECT"]])) };
+    }
+  });
+  await run("pull");
+  await run("plan --fail-on-changes");
+});
+
+test("pull leaves out what would keep a file from loading", async (t) => {
+  const before = `${UNMAPPED}properties: &shared { team: crm }\nx-shared: *shared\n`;
+  const { folder, run, byHand } = await applied(t, { "tables/orders.yaml": before });
+  byHand(({ orders }) => {
+    orders.columns.push({ name: "order date", type: "DATE" });
+    orders.properties["delta.columnMapping.mode"] = "name";
+  });
+  assert.match(await run("pull", 1), /add the column order date.*would be invalid.*column mapping/);
+  assert.equal(folder.read("tables/orders.yaml"), before);
+});
+
+test("revert leaves out what would keep a file from loading", async (t) => {
+  const { folder, run, byHand, release } = await applied(t);
+  byHand(({ orders }) => Object.assign(orders, { tags: { "a.b": "old" } }));
+  await release();
+  assert.match(await run("revert --plan plan.json", 1), /set tags\.a\.b to "old".*would be invalid/);
+  assert.equal(folder.read("tables/orders.yaml"), ORDERS);
+});
+
+test("pull keeps the comments of a block of text, of a list on several lines and of what it removes", async (t) => {
+  const text = (comment, key, fax) =>
+    ORDERS.replace(/comment: .*/, comment)
+      .replace("[id]", key)
+      .replace("  - name: fax\n    type: string", fax);
+  const { folder, run, byHand } = await applied(t, {
+    "tables/orders.yaml": text(
+      "comment: >-  # why\n  All orders",
+      "[\n  id  # ours\n]",
+      "  - { name: fax, type: string }  # old",
+    ),
+  });
+  byHand(({ orders }) => {
+    orders.comment = "Some";
+    orders.columns.pop();
+    orders.columns[1].nullable = false;
+    orders.primary_key.columns.push("amount");
+  });
+  await run("pull");
+  assert.equal(
+    folder.read("tables/orders.yaml"),
+    text("comment: Some  # why", "[\n  id,  # ours\n  amount\n]", "  # old").replace(
+      "(12,2)",
+      "(12,2), nullable: false",
+    ),
+  );
+  await run("plan --fail-on-changes");
+});
+
+test("no command replaces a read-only file", async (t) => {
+  const file = "tables/orders.yaml";
+  const { folder, run, edit, byHand, release } = await applied(t, {
+    [file]: ORDERS,
+    "tables/other.yaml": ORDERS.replace("name: orders", "name: other"),
+  });
+  const before = edit(file, ["name: amount,", "name: total, renamed_from: amount,"]).read(file);
+  await release();
+  chmodSync(folder.path(file), 0o444);
+  byHand(({ orders, other }) => {
+    orders.comment = other.comment = "New";
+  });
+  for (const command of ["pull", "record", "revert --plan plan.json", "import --out tables --force"]) {
+    assert.match(await run(command, 1), /orders\.yaml.*is read-only/);
+    assert.equal(folder.read(file), before);
+  }
+  assert.match(folder.read("tables/other.yaml"), /'New'/);
+});
+
+test("pull writes through a symbolic link, and keeps the file's mode", async (t) => {
+  const { folder, run, byHand } = await applied(t);
+  const [link, real] = [folder.path("tables/orders.yaml"), folder.path("orders.yaml")];
+  renameSync(link, real);
+  symlinkSync(real, link);
+  chmodSync(real, 0o664);
+  byHand(hotFix);
+  await run("pull");
+  assert.match(folder.read("orders.yaml"), /Gross/);
+  assert.deepEqual([lstatSync(link).isSymbolicLink(), lstatSync(real).mode & 0o777], [true, 0o664]);
 });

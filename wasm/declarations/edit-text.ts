@@ -1,158 +1,189 @@
 // Makes a patch in a YAML or JSON text, and leaves every other character as it is.
+import { HINTS } from "../../core/documents/words.js";
 import { escapeUnsafe } from "../boundary/unsafe-characters.js";
-import { isMapping } from "./mapping.js";
-import type { Outline, Part } from "./outline.js";
+import { isMapping, spelling } from "./mapping.js";
+import type { Layout, Outline, Part, Span } from "./outline.js";
 import type { Format } from "./parse.js";
 import { isSame, type Patch } from "./patch.js";
+import { Splices } from "./splices.js";
 import { yamlOf } from "./write-yaml.js";
 
-export function editText(text: string, format: Format, root: Outline, patch: Patch): string {
-  const editor = new Editor(text, format);
-  editor.edit(root, patch);
-  return editor.result();
+export function editText(layout: Layout, format: Format, patch: Patch): string {
+  const splices = new Splices(layout);
+  new Editor(layout, format, splices).edit(layout.root, patch);
+  return splices.result();
 }
 
 const QUOTES = { "'": "QUOTE_SINGLE", '"': "QUOTE_DOUBLE" } as const;
 
+/** The comments of the hints that move to a table's history. */
+interface Carried {
+  to: Patch;
+  comments: string[];
+  inHint?: boolean;
+}
+
 class Editor {
-  readonly #splices: { start: number; end: number; text: string }[] = [];
-  readonly #newline: string;
-  #carried: { to: Patch; comments: string[] } | undefined;
+  /** Where a new value in brackets ends, which is ahead of the comments that the old one held. */
+  readonly #ends = new Map<Part, number>();
 
   constructor(
-    private readonly text: string,
+    private readonly layout: Layout,
     private readonly format: Format,
-  ) {
-    this.#newline = /\r?\n/.exec(text)?.[0] ?? "\n";
-  }
+    private readonly text: Splices,
+  ) {}
 
-  result(): string {
-    // The sort is stable, so what is added inside a value comes before what is added after it.
-    this.#splices.sort((a, b) => a.start - b.start || a.end - b.end);
-    let [result, at] = ["", 0];
-    for (const { start, end, text } of this.#splices) {
-      result += this.text.slice(at, Math.max(at, start)) + text.replaceAll("\n", this.#newline);
-      at = Math.max(at, end);
-    }
-    return result + this.text.slice(at);
-  }
-
-  edit(holder: Outline, patch: Patch): void {
-    const isRemoved = ({ step }: Part) => patch.inner.has(step) && patch.inner.get(step)?.after === undefined;
-    const kept = holder.parts.filter((part) => !isRemoved(part));
+  edit(holder: Outline, patch: Patch, outer?: Carried): void {
+    const { parts, style } = holder;
     const history = patch.inner.get("history");
-    if (history?.inserts.size) this.#carried = { to: history, comments: [] };
-    // History is last, so that its new entry gets the comments of the hints that move there.
-    const isHistory = ({ step }: Part) => Number(step === "history");
-    for (const part of [...holder.parts].sort((a, b) => isHistory(a) - isHistory(b))) {
+    const isHistory = ({ step }: Part) => step === "history";
+    const hasRoom = (parts.find(isHistory)?.value ?? holder).style === "block";
+    const carried: Carried | undefined =
+      history?.inserts.size && hasRoom ? { to: history, comments: [] } : outer;
+    const within = ({ step }: Part) =>
+      carried && spelling(HINTS, String(step)) ? { ...carried, inHint: true } : carried;
+    const isKept = ({ step }: Part) => patch.keeps(step);
+    const kept = parts.filter(isKept);
+    const editPart = (part: Part) => {
       const inner = patch.inner.get(part.step);
-      if (!inner || isSame(inner.before, inner.after)) continue;
-      if (isRemoved(part)) this.#remove(holder, part, kept.at(-1) as Part);
-      else if (inner.keepsParts) this.edit(part.value, inner);
+      if (!inner || isSame(inner.before, inner.after)) return;
+      if (this.#fitsInside(part.value, inner)) this.edit(part.value, inner, within(part));
       else this.#replace(holder, part, inner.after);
+    };
+    for (const part of kept) if (!isHistory(part)) editPart(part);
+
+    const gone = parts.flatMap((part, at) => {
+      const comma = this.#commaAfter(holder, at);
+      if (isKept(part)) {
+        const becomesLast = part === kept.at(-1) && !this.#commaAfter(holder, parts.length - 1);
+        return becomesLast && comma ? [{ ...comma, part }] : [];
+      }
+      const end =
+        style === "block" ? this.text.tail(part.value.end, this.text.indent(part.start)) : part.value.end;
+      return [{ start: part.start, end, part }, ...(comma ? [{ ...comma, part }] : [])];
+    });
+    let from: number | undefined;
+    for (const [at, { start, end, part }] of gone.entries()) {
+      from ??= start;
+      // In brackets, neighbours go as one, with the space between them.
+      const next = gone[at + 1];
+      if (style === "flow" && next && this.layout.text.slice(end, next.start).trim() === "") continue;
+      const moving = within(part)?.inHint && !isKept(part) ? carried?.comments : undefined;
+      this.text.erase(from, end, this.text.indent(part.start), moving);
+      from = undefined;
     }
-    for (const [key, { before, after }] of patch.inner) {
-      if (before !== undefined || after === undefined) continue;
-      const last = kept.at(-1) as Part;
-      const value = patch.inner.get(key) === history ? this.#history(holder, last, after) : undefined;
-      this.#add(holder, last, `${this.#inline(key)}:${value ?? ` ${this.#value(holder, last, after)}`}`);
+    // History is last, so that its new entry gets the comments of the hints that move there.
+    kept.filter(isHistory).forEach(editPart);
+
+    const first = kept[0] ?? (parts[0] as Part);
+    const added = new Map<Part | undefined, string[]>();
+    const add = (after: Part | undefined, texts: string[]) =>
+      added.set(after, [...(added.get(after) ?? []), ...texts]);
+    const comments = (list: Patch) => (carried?.to === list ? carried.comments.splice(0) : []);
+    for (const [key, inner] of patch.inner) {
+      if (inner.before !== undefined || inner.after === undefined) continue;
+      const value =
+        inner === carried?.to
+          ? this.#history(first, inner.after as unknown[], comments(inner))
+          : ` ${this.#value(holder, first, inner.after)}`;
+      add(kept.at(-1), [`${this.#inline(key)}:${value}`]);
     }
-    for (const [index, items] of patch.inserts) {
+    for (const [index, items] of [...patch.inserts].sort(([a], [b]) => a - b)) {
       const previous = kept.findLast(({ step }) => Number(step) < index);
-      const sibling = previous ?? (kept[0] as Part);
-      for (const item of items)
-        this.#add(holder, sibling, this.#item(holder, sibling, item, patch), !previous);
+      add(previous, [
+        ...comments(patch),
+        ...items.map((item) => this.#item(holder, previous ?? first, item)),
+      ]);
+    }
+    for (const [previous, texts] of added) {
+      if (previous) this.#addAfter(holder, previous, texts, previous === kept.at(-1));
+      else this.#addBefore(holder, first, texts, kept.length > 0);
     }
   }
 
-  #splice(start: number, end: number, text = ""): void {
-    this.#splices.push({ start, end, text });
+  /** Whether the changes can go between the parts of a list or mapping, or on the lines that they had. */
+  #fitsInside({ parts }: Outline, patch: Patch): boolean {
+    const [first] = parts;
+    if (!first || !patch.keepsHolder) return false;
+    return this.text.startsLine(first.start) || parts.some(({ step }) => patch.keeps(step));
   }
 
-  #lineStart(offset: number): number {
-    return offset === 0 ? 0 : this.text.lastIndexOf("\n", offset - 1) + 1;
-  }
-
-  #lineEnd(offset: number): number {
-    const end = this.text.indexOf("\n", offset);
-    return end < 0 ? this.text.length : end - (this.text[end - 1] === "\r" ? 1 : 0);
-  }
-
-  #lead(offset: number): string {
-    return this.text.slice(this.#lineStart(offset), offset);
-  }
-
-  #indent(offset: number): string {
-    return this.#lead(offset).replace(/\S/g, " ");
-  }
-
-  #hasOwnLines({ start, value }: Part): boolean {
-    const rest = this.text.slice(value.end, this.#lineEnd(value.end));
-    return (
-      this.#lineStart(start) > 0 && this.#lead(start).trim() === "" && /^\s*,?\s*((#|\/\/).*)?$/.test(rest)
-    );
-  }
-
-  #remove(holder: Outline, part: Part, lastKept: Part): void {
-    const { start, value } = part;
-    const next = holder.parts[holder.parts.indexOf(part) + 1];
-    const isTrailing = start > lastKept.start;
-    if (this.#hasOwnLines(part)) {
-      this.#carried?.comments.push(...this.#commentsIn(part.value, part.keyEnd, this.#lineEnd(value.end)));
-      this.#splice(this.#lineEnd(this.#lineStart(start) - 1), this.#lineEnd(value.end));
-      const comma = this.text.indexOf(",", lastKept.value.end);
-      if (holder.style === "flow" && !next && this.text[value.end] !== ",") this.#splice(comma, comma + 1);
-    } else if (holder.style === "block") {
-      this.#splice(start, value.end);
-    } else if (isTrailing) {
-      this.#splice(lastKept.value.end, value.end);
-    } else {
-      this.#splice(start, (next as Part).start);
-    }
+  #commaAfter({ style, parts, end }: Outline, index: number): Span | undefined {
+    const from = (parts[index] as Part).value.end;
+    const found =
+      style === "flow" ? this.layout.code.slice(from, parts[index + 1]?.start ?? end).indexOf(",") : -1;
+    return found < 0 ? undefined : { start: from + found, end: from + found + 1 };
   }
 
   #replace(holder: Outline, part: Part, after: unknown): void {
+    const { text } = this;
     const { start, end, style } = part.value;
-    const text = this.#value(holder, part, after, QUOTES[this.text[start] as keyof typeof QUOTES]);
-    if (style !== "block" && start < end) this.#splice(start, end, text);
-    else this.#splice(part.keyEnd, end, `${typeof part.step === "number" ? "" : ":"} ${text}`);
+    const isInPlace = style !== "block" && start < end;
+    const from = isInPlace ? start : part.keyEnd;
+    const indent = text.indent(part.start);
+    // Up to the first line's comment, so that the one after `>-` or `[` stays beside the key.
+    const holdsComment = text.commentsIn(from, style === "block" ? text.lineEnd(end) : end).length > 0;
+    const to = holdsComment ? from + this.layout.code.slice(from, text.lineEnd(from)).trimEnd().length : end;
+    const quoted = QUOTES[this.layout.text[start] as keyof typeof QUOTES];
+    // A block of text would take in the comments below it.
+    const isCrowded = text.commentsIn(text.lineEnd(to), text.tail(end, indent)).length > 0;
+    const value = isCrowded ? this.#inline(after, quoted) : this.#value(holder, part, after, quoted);
+    const [head, ...lines] = value.split(/(?=\n)/);
+    text.put(from, to, isInPlace ? head : `${typeof part.step === "number" ? "" : ":"} ${head}`);
+    text.put(text.lineEnd(to), text.lineEnd(to), lines.join(""));
+    if (holder.style === "flow") this.#ends.set(part, to);
+    if (to < end) text.erase(to, end, `${indent}  `);
   }
 
-  #add(holder: Outline, sibling: Part, text: string, goesFirst = false): void {
-    const newLine = `\n${this.#indent(sibling.start)}`;
-    const separator = holder.style === "block" ? newLine : `,${this.#hasOwnLines(sibling) ? newLine : " "}`;
-    const after = holder.style === "block" ? this.#lineEnd(sibling.value.end) : sibling.value.end;
-    const at = goesFirst ? sibling.start : after;
-    this.#splice(at, at, goesFirst ? text + separator : separator + text);
+  #addBefore({ style }: Outline, { start }: Part, texts: string[], isFollowed: boolean): void {
+    const { text } = this;
+    const newLine = `\n${text.indent(start)}`;
+    const comma = style === "flow" ? "," : "";
+    if (text.startsLine(start) && text.lineStart(start) > 0) {
+      const at = text.head(start);
+      text.put(at, at, newLine + texts.join(comma + newLine) + (isFollowed ? comma : ""));
+    } else {
+      text.put(start, start, [...texts, ""].join(comma ? ", " : newLine));
+    }
   }
 
-  #commentsIn({ style, parts, end }: Outline, from: number, to: number): string[] {
-    const between = (start: number, stop: number) => this.text.slice(start, stop).match(/#.*/g) ?? [];
-    if (style === "scalar") return between(end, to);
-    return [
-      ...between(from, parts[0]?.start ?? to),
-      ...parts.flatMap((part, at) => this.#commentsIn(part.value, part.keyEnd, parts[at + 1]?.start ?? to)),
-    ];
+  #addAfter(holder: Outline, previous: Part, texts: string[], isLast: boolean): void {
+    const { text } = this;
+    const end = this.#ends.get(previous) ?? previous.value.end;
+    const indent = text.indent(previous.start);
+    const rest = text.code(end, text.lineEnd(end));
+    const isFlow = holder.style === "flow";
+    const hasComment = text.commentsIn(end, text.lineEnd(end)).length > 0;
+    if (isFlow && !(/^,?$/.test(rest) && (hasComment || text.startsLine(previous.start)))) {
+      text.put(end, end, `, ${texts.join(", ")}`);
+      return;
+    }
+    // The new lines go below the comment of the one before them.
+    const staysOpen = rest === "," && (!isLast || this.#commaAfter(holder, holder.parts.length - 1));
+    if (isFlow && !staysOpen) text.put(end, end, ",");
+    const at = text.tail(end, indent);
+    text.put(
+      at,
+      at,
+      texts.map((each) => `\n${indent}${each}`).join(isFlow ? "," : "") + (staysOpen ? "," : ""),
+    );
   }
 
-  /** A table's first entries, on lines of its own where the layout allows that. */
-  #history(holder: Outline, beside: Part, entries: unknown): string | undefined {
-    if (holder.style !== "block" || !Array.isArray(entries)) return undefined;
-    const newLine = `\n${this.#indent(beside.start)}  `;
-    const items = entries.map((entry) => this.#blockItem(entry, newLine));
-    return newLine + [...(this.#carried?.comments ?? []), ...items].join(newLine);
+  /** A table's first entries, on lines of their own. */
+  #history(beside: Part, entries: unknown[], comments: string[]): string {
+    const newLine = `\n${this.text.indent(beside.start)}  `;
+    return newLine + [...comments, ...entries.map((entry) => this.#blockItem(entry, newLine))].join(newLine);
   }
 
   /** In the style of the item beside it. */
-  #item(holder: Outline, sibling: Part, item: unknown, list: Patch): string {
+  #item(holder: Outline, sibling: Part, item: unknown): string {
     if (holder.style === "flow") return this.#inline(item);
-    const newLine = `\n${this.#indent(sibling.start)}`;
-    const text = sibling.value.style === "block" ? this.#blockItem(item, newLine) : `- ${this.#inline(item)}`;
-    return [...(this.#carried?.to === list ? this.#carried.comments : []), text].join(newLine);
+    const newLine = `\n${this.text.indent(sibling.start)}`;
+    return sibling.value.style === "block" ? this.#blockItem(item, newLine) : `- ${this.#inline(item)}`;
   }
 
   #blockItem(item: unknown, newLine: string): string {
-    if (!isMapping(item)) return `- ${this.#inline(item)}`;
+    if (!isMapping(item) || isSame(item, {})) return `- ${this.#inline(item)}`;
     const lines = Object.entries(item).map(([key, value]) =>
       Array.isArray(value) && value.length > 1 && value.every(isMapping)
         ? [`${this.#inline(key)}:`, ...value.map((each) => this.#inline(each))].join(`${newLine}    - `)
@@ -163,17 +194,15 @@ class Editor {
 
   /** Text of several lines, such as a query, stays readable where YAML allows that. */
   #value(holder: Outline, beside: Part, value: unknown, quoted?: Parameters<typeof yamlOf>[1]): string {
-    const hasComment = this.text.slice(beside.value.end, this.#lineEnd(beside.value.end)).trim() !== "";
-    const needsBlock = typeof value === "string" && value.includes("\n");
     if (
       holder.style !== "block" ||
       typeof value !== "string" ||
-      (needsBlock ? hasComment || !/\S\n+\s*\S.*(?<!\n\n)$/s.test(value) : quoted)
+      (value.includes("\n") ? !/\S\n+\s*\S.*(?<!\n\n)$/s.test(value) : quoted)
     )
       return this.#inline(value, quoted);
     return yamlOf({ k: value })
       .slice("k: ".length, -1)
-      .replace(/\n(?!\n)/g, `\n${this.#indent(beside.start)}`);
+      .replace(/\n(?!\n)/g, `\n${this.text.indent(beside.start)}`);
   }
 
   #inline(value: unknown, quoted?: Parameters<typeof yamlOf>[1]): string {

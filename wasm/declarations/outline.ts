@@ -1,10 +1,10 @@
-// Where each value of a YAML or JSON text starts and ends.
-import { type Node, parseTree } from "jsonc-parser/lib/esm/main.js";
-import { isAlias, isMap, isScalar, type ParsedNode } from "yaml";
+// Where each value and comment of a YAML or JSON text starts and ends.
+import { type Node, parseTree, visit } from "jsonc-parser/lib/esm/main.js";
+import { CST, isAlias, isMap, isScalar, Lexer, type ParsedNode } from "yaml";
 import type { Path } from "./marks.js";
 import type { Format } from "./parse.js";
 import { isPlain } from "./parse-yaml.js";
-import { yamlNodes } from "./yaml-nodes.js";
+import { type YamlNodes, yamlNodes } from "./yaml-nodes.js";
 
 export interface Outline {
   /** `flow` is in brackets, and `block` is indented. */
@@ -24,12 +24,48 @@ export interface Part {
   value: Outline;
 }
 
-/** The documents are the parts of `root`. The offsets are in `text`, which has the source's lines. */
-export function outlineOf(source: string, format: Format): { text: string; root: Outline } {
-  const { text, documents } =
-    format === "json" ? { text: source, documents: [ofJson(parseTree(source) as Node)] } : ofYaml(source);
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface Layout {
+  /** What the offsets refer to. It has the source's lines. */
+  text: string;
+  /** The text with spaces for its comments. */
+  code: string;
+  comments: Span[];
+  /** The documents are its parts. */
+  root: Outline;
+}
+
+export function outlineOf(source: string, format: Format): Layout {
+  const nodes = format === "yaml" ? yamlNodes(source) : undefined;
+  const text = nodes?.text ?? source;
+  const comments = commentsOf(text, format);
+  const code =
+    comments
+      .map(
+        ({ start, end }, at) =>
+          text.slice(comments[at - 1]?.end ?? 0, start) + text.slice(start, end).replace(/[^\r\n]/g, " "),
+      )
+      .join("") + text.slice(comments.at(-1)?.end ?? 0);
+  const documents = nodes ? ofYaml({ ...nodes, text: code }) : [ofJson(parseTree(source) as Node)];
   const parts = documents.map((value, step) => ({ step, start: value.start, keyEnd: value.start, value }));
-  return { text, root: { style: "block", start: 0, end: text.length, parts } };
+  return { text, code, comments, root: { style: "block", start: 0, end: text.length, parts } };
+}
+
+export function commentsOf(text: string, format: Format): Span[] {
+  const comments: Span[] = [];
+  const onComment = (start: number, length: number) => void comments.push({ start, end: start + length });
+  if (format === "json") visit(text, { onComment });
+  let [offset, previous] = [0, ""];
+  for (const lexeme of format === "yaml" ? new Lexer().lex(text) : []) {
+    if (previous !== CST.SCALAR && CST.tokenType(lexeme) === "comment") onComment(offset, lexeme.length);
+    if (lexeme !== CST.DOCUMENT && lexeme !== CST.FLOW_END && lexeme !== CST.SCALAR) offset += lexeme.length;
+    previous = lexeme;
+  }
+  return comments;
 }
 
 function ofJson({ offset, length, children }: Node): Outline {
@@ -41,9 +77,7 @@ function ofJson({ offset, length, children }: Node): Outline {
   return { style: children ? "flow" : "scalar", start: offset, end: offset + length, parts };
 }
 
-function ofYaml(source: string): { text: string; documents: Outline[] } {
-  const { text, roots, itemsOf } = yamlNodes(source);
-
+function ofYaml({ text, roots, itemsOf }: YamlNodes): Outline[] {
   function outline(node: ParsedNode | null, keyEnd = 0): Outline {
     if (!node || node.range[1] === node.range[0]) {
       const end = keyEnd + (/^ *:/.exec(text.slice(keyEnd, keyEnd + 80))?.[0].length ?? 0);
@@ -81,7 +115,7 @@ function ofYaml(source: string): { text: string; documents: Outline[] } {
     return { style: node.flow ? "flow" : "block", start, end, parts, shared };
   }
 
-  return { text, documents: roots.map((root) => outline(root)) };
+  return roots.map((root) => outline(root));
 }
 
 const holdsShared = ({ shared, parts }: Outline): boolean =>

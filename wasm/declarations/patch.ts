@@ -53,13 +53,14 @@ export class Patch {
   }
   #result: { value: unknown } | undefined;
 
-  /** Whether any of what was written stays, so that the changes can go between it. */
-  get keepsParts(): boolean {
-    if (this.#replacement || typeof this.before !== "object" || !this.before) return false;
-    const removed = [...this.inner.values()].filter(
-      ({ before, after }) => before !== undefined && after === undefined,
-    );
-    return removed.length < Object.keys(this.before).length;
+  /** Whether it is a list or mapping that has parts before and after, so that the changes can go inside it. */
+  get keepsHolder(): boolean {
+    const hasParts = (value: unknown) => typeof value === "object" && Object.keys(value ?? {}).length > 0;
+    return !this.#replacement && hasParts(this.before) && hasParts(this.after);
+  }
+
+  keeps(step: string | number): boolean {
+    return !this.inner.has(step) || this.inner.get(step)?.after !== undefined;
   }
 
   #rebuilt(): unknown {

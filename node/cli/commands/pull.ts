@@ -12,6 +12,6 @@ export function run(options: Options): Promise<number> {
     const { engine, run } = await connect(project);
     const { saved } = await run((control) => engine.plan(declarations, { ...settings, ...control }));
     const revisions = project.core.call("pull", { ...saved, shared: loaded.shared });
-    return makeRevisions(project, loaded, revisions);
+    return makeRevisions(project, loaded, revisions, { snapshot: saved.snapshot, options: saved.options });
   });
 }
