@@ -12,6 +12,7 @@ import { catchInterrupts } from "./interrupt.js";
 import { Progress } from "./progress.js";
 import type { Project } from "./project.js";
 import { note } from "./terminal.js";
+import { workspaceOf } from "./workspace.js";
 
 /** The file that stands in for Databricks, or else the server and its options. */
 export function sourceOf({ config, options }: Project) {
@@ -33,8 +34,7 @@ export function sourceOf({ config, options }: Project) {
     refuseProfile("a SQL warehouse", "a Spark server");
     return { spark: { url, timeoutSeconds } };
   }
-  const { host, warehouse: warehouseId } = config;
-  return { workspace: { host, warehouseId, profile: profile ?? config.profile, timeoutSeconds } };
+  return { workspace: workspaceOf(config.bundle?.connection ?? config, options) };
 }
 
 /** A snapshot that stands in for the catalog. */

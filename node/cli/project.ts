@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { type Core, loadCore } from "../../wasm/boundary/core.js";
 import type { Declarations, HazardCode, PlanSettings, WrittenFiles } from "../../wasm/boundary/documents.js";
 import { InputError } from "../../wasm/boundary/errors.js";
+import { entriesIn } from "../../wasm/declarations/lists.js";
 import { readJsonFile } from "../files/json-file.js";
 import { type Locate, locateProblem, SourceError } from "../files/source-error.js";
 import { type Config, configAt, loadConfig, NO_CONFIG, reachSameTables } from "../project/config.js";
@@ -16,6 +17,7 @@ import type { Inputs } from "./outputs.js";
 import { prepareCore } from "./prepare-core.js";
 import { describePatterns } from "./report-output.js";
 import { note, oneLine, withoutStdout } from "./terminal.js";
+import { askerOf } from "./workspace.js";
 
 prepareCore();
 
@@ -45,6 +47,7 @@ async function readConfig(options: Options, need: TargetNeed): Promise<Config> {
     path: options.config,
     target: options.target,
     variables: options.var,
+    ask: need === "target" ? askerOf(options) : undefined,
     firstTarget: need === "first target",
     targetOptional: need === "any target" || Boolean(options.local ?? options.snapshot),
   });
@@ -82,6 +85,7 @@ export class Project {
   ) {
     this.inputs = {
       "the config file": config.file,
+      "a file of the bundle": config.bundle?.files,
       "the snapshot": [options.snapshot, config.snapshot].filter((path) => path !== undefined),
       "the local catalog": [options.local, config.local].filter((path) => path !== undefined),
     };
@@ -192,7 +196,7 @@ export class Project {
     const used = new Set<string>();
     const variables = new Proxy(config.variables, {
       get(values, name: string) {
-        used.add(name);
+        if (typeof name === "string") used.add(name);
         return values[name];
       },
     });
@@ -201,7 +205,7 @@ export class Project {
         variables,
         defaults: config.defaults,
         allowCode: options.code,
-        exclude: otherInputs.filter(isFile),
+        exclude: [...otherInputs, ...(this.config.bundle?.files ?? [])].filter(isFile),
         ...more,
       }),
     );
@@ -212,6 +216,7 @@ export class Project {
     if (document === "declarations") {
       this.inputs["a declaration"] = loaded.files;
       this.#refuseMisspeltVariable(used);
+      if (!lenient) this.#refuseBundlesGrants(loaded);
       await notePassedOver(loaded.passedOver);
       // Of a few named files, most globs match none.
       for (const glob of patterns.join() === config.declarations.join() ? (loaded.unmatched ?? []) : [])
@@ -225,11 +230,23 @@ export class Project {
     };
   }
 
+  #refuseBundlesGrants({ declarations, locate }: LoadedDeclarations): void {
+    const { bundle, skip } = this.config;
+    if (!bundle || skip?.includes("access")) return;
+    const problems = entriesIn(declarations).flatMap(({ list, index, declaration }) => {
+      const clash = bundle.grantsClash(list, declaration);
+      return clash ? { ...locate([list, index, "grants"], "key"), message: clash } : [];
+    });
+    if (problems.length > 0) throw new SourceError(problems);
+  }
+
   /** Ignored, `--var catlog=test` would send the run to the catalog that the config names. */
   #refuseMisspeltVariable(used: ReadonlySet<string>): void {
     const given = Object.keys(this.options.var ?? {});
-    const known = [...used].filter((name) => !given.includes(name));
-    for (const word of given.filter((name) => !used.has(name))) {
+    // A bundle's variable may be used only by way of another.
+    const meaningful = new Set([...used, ...(this.config.bundle?.names ?? [])]);
+    const known = [...meaningful].filter((name) => !given.includes(name));
+    for (const word of given.filter((name) => !meaningful.has(name))) {
       const meant = this.core.call("suggest", { word, known });
       if (meant) throw new UsageError(`--var: no declaration uses "${word}". Did you mean ${meant}?`);
     }

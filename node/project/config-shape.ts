@@ -105,6 +105,7 @@ function lint({ lint_rules }: Words) {
 const config = (words: Words) =>
   section({
     ...shared(words),
+    bundle: text.describe("A Databricks bundle's root file, whose targets and variables are taken."),
     default_target: text.describe("The target to use without --target."),
     targets: recordOf(z.string(), target(words)),
     templates: recordOf(z.string(), template).describe("What a table gets by naming one under use."),

@@ -17,6 +17,7 @@ import {
   parseFile,
   SourceError,
 } from "../files/source-error.js";
+import type { Ask, Bundle, BundleSettings } from "./bundle/targets.js";
 import type { ConfigDocument, TargetSection } from "./config-shape.js";
 import { type Targets, targetsOf } from "./environments.js";
 import { CONFIG_NAMES, formatOf } from "./find-files.js";
@@ -31,6 +32,8 @@ export interface ConfigOptions {
   targetOptional?: boolean | undefined;
   /** Or take the first, as the command needs variables but gives the same result with any. */
   firstTarget?: boolean | undefined;
+  /** For what a bundle leaves to the workspace. Without it, the run stays offline. */
+  ask?: Ask | undefined;
 }
 
 /** The file's settings for one target. Paths are relative to the working folder, or absolute. */
@@ -46,6 +49,7 @@ export interface Config
   targets?: Targets | undefined;
   ledger?: { table: string; lockSeconds: number | undefined } | undefined;
   lint?: LintConfig | undefined;
+  bundle?: BundleSettings | undefined;
   /** The file's settings as they are written. */
   written?: unknown;
   /** Takes a path from the top of the file: `["lint", "rules"]`. */
@@ -67,8 +71,9 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
   const file = displayPath(path);
   const text = readTextFile(path, "config file", LIMITS.configBytes, file);
   const read = await readConfig(text, file);
-  const name = await chooseTarget(read.document, options, file, read.locate);
-  return settingsOf(read, file, name, variables);
+  const target = options.target ?? ((read.bundle && process.env.DATABRICKS_BUNDLE_TARGET) || undefined);
+  const name = await chooseTarget(read.document, { ...options, target }, file, read.locate);
+  return settingsOf(read, file, name, variables, options.ask);
 }
 
 /** The same target's settings at a git ref. If there were none, it has no `target`, and the rest is as it is now. */
@@ -79,10 +84,11 @@ export async function configAt(gitRef: string, now: Config, variables: Variables
   const unknown = { ...now, target: undefined, written: undefined, locate: () => undefined };
   if (bytes === null) return unknown;
   try {
-    const read = await readConfig(decodeText(bytes, file), `${gitRef}:${file}`);
+    const read = await readConfig(decodeText(bytes, file), file, gitRef);
     if (target !== undefined && !Object.hasOwn(read.document.targets ?? {}, target))
       return { ...unknown, written: read.written, locate: read.locate };
-    const then = await settingsOf(read, file, target, variables);
+    const ask = now.bundle?.ask;
+    const then = await settingsOf(read, file, target, variables, ask && ((_, question) => ask(question)));
     return {
       ...then,
       declarations: then.declarations.length > 0 ? then.declarations : now.declarations,
@@ -101,20 +107,23 @@ export function reachSameTables(one: Config, other: Config): boolean {
   return keys.every((key) => String(one[key]) === String(other[key]));
 }
 
-type ReadConfig = { document: ConfigDocument; written: unknown; locate: Locate };
+type ReadConfig = { document: ConfigDocument; written: unknown; locate: Locate; bundle?: Bundle | undefined };
 
 async function settingsOf(
-  { document, written, locate }: ReadConfig,
+  { document, written, locate, bundle }: ReadConfig,
   file: string,
   name: string | undefined,
   variables: Variables,
+  ask?: Ask,
 ): Promise<Config> {
   const target: TargetSection = (name === undefined ? undefined : document.targets?.[name]) ?? {};
   const folder = relative(".", dirname(resolve(file)));
   const fromCwd = (written: string) =>
     isAbsolute(written) ? written : join(folder, written.replaceAll("\\", "/"));
   const block = [...new Set([...(document.block ?? []), ...(target.block ?? [])])];
-  const values = { ...document.variables, ...target.variables, ...variables };
+  const bundled = await bundle?.settings(name, variables, ask);
+  const values = bundled?.variables ?? { ...document.variables, ...target.variables, ...variables };
+  const { host, profile, warehouse } = bundled?.bundle.connection ?? target;
   const table = target.ledger === undefined ? undefined : fillVariables(target.ledger, values);
   if (table !== undefined && !(typeof table === "string" && /^[^.]+\.[^.]+\.[^.]+$/.test(table))) {
     const fault =
@@ -123,6 +132,10 @@ async function settingsOf(
   }
   return {
     ...target,
+    host,
+    profile,
+    warehouse,
+    bundle: bundled?.bundle,
     file,
     target: name,
     declarations: (target.declarations ?? document.declarations ?? []).map(fromCwd),
@@ -131,7 +144,7 @@ async function settingsOf(
     local: target.local && fromCwd(target.local),
     snapshot: target.snapshot && fromCwd(target.snapshot),
     block: block.length > 0 ? block : undefined,
-    targets: name === undefined ? undefined : await targetsOf(document, name, variables, locate),
+    targets: name === undefined ? undefined : await targetsOf(document, name, values, locate),
     ledger:
       table === undefined ? undefined : { table, lockSeconds: Number(target.lock_seconds) || undefined },
     lint: document.lint as LintConfig | undefined,
@@ -147,7 +160,8 @@ function findConfig(folder: string): string | undefined {
   return findConfig(dirname(folder));
 }
 
-async function readConfig(text: string, file: string): Promise<ReadConfig> {
+async function readConfig(text: string, path: string, gitRef?: string): Promise<ReadConfig> {
+  const file = gitRef === undefined ? path : `${gitRef}:${path}`;
   const parsed = parseFile(text, formatOf(file) === "json" ? "json" : "yaml", file);
   const filled = [...parsed.documents.keys()].filter((index) => parsed.documents[index] !== null);
   const [index = 0, second] = filled;
@@ -161,7 +175,11 @@ async function readConfig(text: string, file: string): Promise<ReadConfig> {
   const { readConfigDocument } = await import("./config-shape.js");
   const written = parsed.documents[index] ?? null;
   const read = readConfigDocument(written, (await loadCore()).call("vocabulary", {}));
-  if (!Array.isArray(read)) return { document: read, written, locate };
+  if (!Array.isArray(read)) {
+    if (read.bundle === undefined) return { document: read, written, locate };
+    const bundle = new (await import("./bundle/targets.js")).Bundle(read, path, gitRef);
+    return { document: bundle.document(), written, locate, bundle };
+  }
   const problems = read.map(({ path, side, ...problem }) => ({ ...locate(path, side), ...problem }));
   throw await errorWithSuggestions(problems.sort((one, other) => (one.line ?? 0) - (other.line ?? 0)));
 }

@@ -12,7 +12,7 @@ import type { LoadedDeclarations } from "./declarations.js";
 
 export type Environment = Pick<PlanSettings, "catalogs" | "elsewhere">;
 
-/** What a target says about names. `given` is from `--var`. */
+/** What a target says about names. `given` holds for this run, `--var` included, and `variables` is what the files say. */
 interface Naming {
   variables: Variables;
   given?: Variables;
@@ -55,11 +55,23 @@ export async function targetsOf(
   return { own, others: Object.values(others).map((other) => namingOf(other)) };
 }
 
-/** The variables that are named after this part of a name, longest first, and then its default. */
+/** A bundle's resources say what each name is. Any other variable is taken to be what it is named after. */
+const RESOURCE = {
+  catalog: /^resources\.(catalogs\.[^.]+\.name|schemas\.[^.]+\.catalog_name)$/,
+  schema: /^resources\.schemas\.[^.]+\.name$/,
+};
+
+/**
+ * The variables for this part of a name, longest first, and then its default. A bundle's schemas come after other
+ * variables, as only they have the prefix of each target.
+ */
 function templatesFor(part: keyof Defaults, { variables, defaults }: Naming): string[] {
+  const rank = (name: string) => (RESOURCE.schema.test(name) ? 0 : name.length);
   const named = Object.keys(variables)
-    .filter((name) => name.toLowerCase().includes(part))
-    .sort((a, b) => b.length - a.length);
+    .filter((name) =>
+      name.startsWith("resources.") ? RESOURCE[part].test(name) : name.toLowerCase().includes(part),
+    )
+    .sort((a, b) => rank(b) - rank(a));
   return [...named.map((name) => `\${${name}}`), ...[defaults[part] ?? []].flat()];
 }
 
@@ -80,10 +92,13 @@ export function environmentOf(
     const { variables, given, defaults, catalogs } = target;
     // `--var` can send a run to another target's place, which does not make that place its own.
     const fill = (text: string) => fillVariables(text, { ...given, ...variables });
-    const home = defaults.catalog ? fill(defaults.catalog) : { ...given, ...variables }.catalog;
+    const home = [defaults.catalog ?? [`\${catalog}`, `\${var.catalog}`]]
+      .flat()
+      .map(fill)
+      .find((name) => typeof name === "string");
     return {
       catalogs,
-      home: typeof home === "string" ? home : undefined,
+      home,
       values: [
         home,
         ...catalogsInFiles.map(fill),
@@ -113,8 +128,10 @@ export function spellingsOf(target: Naming, catalogs: readonly string[]): Spelli
     });
   const named = filled("catalog");
   const own = named.length > 0 ? named.map(([name]) => name) : [...new Set(catalogs)];
-  const schemas = own.flatMap((catalog) =>
-    filled("schema").map(([name, template]) => [`${catalog}.${name}`, template] as const),
-  );
+  const schemas = filled("schema").flatMap(([name, template]) => {
+    const [, resource] = /^\$\{(resources\..+)\.name\}$/.exec(template) ?? [];
+    const catalog = resource && target.variables[`${resource}.catalog_name`]?.toLowerCase();
+    return (catalog ? [catalog] : own).map((each) => [`${each}.${name}`, template] as const);
+  });
   return new Map([...named, ...schemas].filter(([, template]) => hasVariable(template)));
 }

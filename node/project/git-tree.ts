@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { LIMITS, mebibytes } from "../../wasm/declarations/limits.js";
 import { quoted } from "../../wasm/declarations/text-error.js";
 import { fileError } from "../files/source-error.js";
@@ -71,10 +71,10 @@ function commitOf(ref: string, root: string): string {
 }
 
 /** A file's bytes at `ref`: null if it was not there, and undefined if it is in no repository that has that ref. */
-export function fileAt(ref: string, path: string): Buffer | null | undefined {
-  const folder = dirname(path);
+export function fileAt(ref: string, path: string, folder = dirname(path)): Buffer | null | undefined {
   if (ref.startsWith("-") || !git(folder, ["cat-file", "-e", ref]).ok) return undefined;
-  const { ok, output } = git(folder, ["cat-file", "blob", `${ref}:./${basename(path)}`]);
+  const below = relative(folder, path).replaceAll(sep, "/");
+  const { ok, output } = git(folder, ["cat-file", "blob", `${ref}:./${below}`]);
   return ok ? output : null;
 }
 

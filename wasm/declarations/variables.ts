@@ -1,7 +1,12 @@
 import { LIMITS, thousands } from "./limits.js";
 import { quoted, type TextProblem } from "./text-error.js";
 
-export type Variables = Readonly<Record<string, string>>;
+/** Under this key, variables may say why one of them has no value. */
+export const WHY_UNSET: unique symbol = Symbol.for("delta-engine.whyUnset");
+
+export type Variables = Readonly<Record<string, string>> & {
+  readonly [WHY_UNSET]?: (name: string) => string | undefined;
+};
 
 export const VARIABLE_NAME = /^[A-Za-z_][\w.-]*$/;
 
@@ -35,10 +40,12 @@ function lookUp(name: string | undefined, variables: Variables): string | Variab
   if (name === undefined)
     return { message: `A variable is written \${name}. For a literal \${, write $\${.` };
   const value = Object.hasOwn(variables, name) ? variables[name] : undefined;
-  return (
-    value ?? {
-      message: `The variable ${quoted(name)} is not set. Pass --var ${name}=VALUE, or set it under variables in delta-engine.yaml.`,
-      unknown: { word: name, known: Object.keys(variables) },
-    }
-  );
+  if (value !== undefined) return value;
+  const advice =
+    variables[WHY_UNSET]?.(name) ??
+    `Pass --var ${name}=VALUE, or set it under variables in delta-engine.yaml.`;
+  return {
+    message: `The variable ${quoted(name)} is not set. ${advice}`,
+    unknown: { word: name, known: Object.keys(variables) },
+  };
 }

@@ -114,6 +114,12 @@ function passedOver(remarks: Commands["import_scripts"]["result"]["remarks"]): s
 async function write(project: Project, tables: Entry[], options: ImportOptions, variables?: Variables) {
   const { out: folder, format, force } = options;
   const declared = await declaredTables(project, folder);
+  for (const entry of tables) {
+    if (!project.config.bundle?.grantsClash(entry.list, entry.declaration)) continue;
+    const { grants: _, ...rest } = entry.declaration;
+    entry.declaration = rest;
+    await note(`The grants of ${oneLine(nameOf(rest))} are left out, as the bundle manages them.`);
+  }
   const { written, kept } = await writeDeclarations(tables, {
     folder,
     format,

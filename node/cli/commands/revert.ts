@@ -6,9 +6,15 @@ import { openSavedPlan } from "../saved-plan.js";
 
 export function run(options: Options & { plan: string }): Promise<number> {
   // The files must be read with the variables that the plan was made with.
-  const madeFor: unknown = Object(readJsonFile(options.plan, "saved plan").value).target?.name;
+  const plan = Object(readJsonFile(options.plan, "saved plan").value);
+  const madeFor: unknown = plan.target?.name;
   const target = options.target ?? (typeof madeFor === "string" ? madeFor : undefined);
-  return inProject({ ...options, target }, "any target", async (project) => {
+  // A bundle's may have come from the workspace, which is not asked here.
+  const bundled = Object.entries<string>(Object(plan.written?.variables)).filter(([name]) =>
+    /^(var|resources|workspace)\./.test(name),
+  );
+  const variables = { ...Object.fromEntries(bundled), ...options.var };
+  return inProject({ ...options, target, var: variables }, "any target", async (project) => {
     const { saved } = openSavedPlan(project, options.plan);
     const loaded = await project.declarations();
     const revisions = project.core.call("revert", {
