@@ -96,6 +96,16 @@ export function environmentOf(
       .flat()
       .map(fill)
       .find((name) => typeof name === "string");
+    // A bundle's variable has no prefix, so it may hold the name that another target deploys the schema under.
+    const isTheirs = (text: string) =>
+      target === own &&
+      text.includes("${var.") &&
+      others.some((other) =>
+        Object.entries(other.variables).some(
+          ([name, value]) =>
+            RESOURCE.schema.test(name) && value === fill(text) && value !== fill(`\${${name}}`),
+        ),
+      );
     return {
       catalogs,
       home,
@@ -105,7 +115,9 @@ export function environmentOf(
         ...Object.values(variables),
         ...Object.values(given ?? {}),
       ],
-      schemas: [...templatesFor("schema", target), ...schemasInFiles].map(fill),
+      schemas: [...templatesFor("schema", target), ...schemasInFiles]
+        .filter((text) => !isTheirs(text))
+        .map(fill),
     };
   };
   return core.call("environment", {

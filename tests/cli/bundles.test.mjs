@@ -153,8 +153,12 @@ test("another target's catalog or schema is guarded, also from BUNDLE_VAR_", asy
   assert.match(stdout, /other-environment/);
   folder.write({ "databricks.yml": { ...BUNDLE, targets: { ...BUNDLE.targets, prod: {} } } });
   assert.equal(await planned(folder, JANE), "dev.dev_jane_sales.orders");
-  folder.write(orders({ schema: "sales" }));
-  assert.match((await exits(1, plan(folder, JANE))).stdout, /other-environment/);
+  folder.write({ "resources/schema.yml": { variables: { schema: { default: "sales" } } } });
+  for (const schema of ["sales", ref("var.schema")]) {
+    folder.write(orders({ schema }));
+    assert.match((await exits(1, plan(folder, JANE))).stdout, /other-environment/);
+  }
+  assert.equal(await planned(folder, "--target prod"), "dev.sales.orders");
 });
 
 test("the workspace gives the user and the lookups, and revert takes them from the plan", async (t) => {
@@ -247,6 +251,17 @@ test("pull keeps references, and writes the deployed schema's where a variable h
   await succeeds(folder.run("apply"));
   await succeeds(folder.write(views(from("orders"))).run("pull"));
   assert.equal(folder.json("tables/view.json").views[0].query, `${from("orders")} WHERE id > 1`);
+});
+
+test("import --from keeps a script's references", async (t) => {
+  const script = `CREATE TABLE ${ref("var.catalog")}.${SALES}.items (id int); CREATE TABLE more (id int);`;
+  const folder = shop(t, { files: { "ddl.sql": script } });
+  await succeeds(folder.run("import --from ddl.sql --target prod --out tables"));
+  assert.deepEqual((await planned(folder, JANE)).split(",").sort(), [
+    "dev.dev_jane_sales.items",
+    "dev.dev_jane_sales.more",
+    "dev.dev_jane_sales.orders",
+  ]);
 });
 
 test("no include reads outside the repository", async (t) => {
