@@ -19,7 +19,7 @@ class CatalogRead {
     std::set<std::string> searched;
     for (const std::string& key : order_.declared) {
       const SchemaName where = SchemaName::of(ObjectId::from_key(key).schema_name());
-      if (searched.insert(where.full()).second) Together().run([&] { fault_of([&] { search(where); }); });
+      if (searched.insert(where.full()).second) try_to_see([&] { search(where); });
     }
     for (const std::string& name : names_) read(name);
     round_.total = names_.size();
@@ -64,7 +64,18 @@ class CatalogRead {
     }
   }
 
-  /// A table that the identity cannot read is passed over, as it could not have renamed that one.
+  /// What the identity may not read is passed over, as it could not have renamed that. A lost answer is not.
+  template <typename Step>
+  void try_to_see(const Step& step) {
+    Together().run([&] {
+      const auto fault = fault_of(step);
+      if (!fault || fault->is_refusal()) return;
+      for (const std::string& name : order_.vacant)
+        round_.snapshot.errors[name] = {fault->type,
+                                        "Cannot tell whether another table had this name. " + fault->message};
+    });
+  }
+
   void search(const SchemaName& where) {
     Strings names = reader_.suspects_in(where);
     for (std::string& name : names) name.insert(0, where.full() + '.');
@@ -76,12 +87,11 @@ class CatalogRead {
       return;
     }
     for (const std::string& name : names) {
-      const auto look = [&] {
+      try_to_see([&] {
         const bool is_found = present_.contains(name);
         const auto table = is_found ? std::nullopt : reader_.table(ObjectId::from_key(name), {});
         if (is_found || (table && order_.is_sought(*table))) names_.insert(name);
-      };
-      Together().run([&] { fault_of(look); });
+      });
     }
   }
 

@@ -30,8 +30,9 @@ struct ReadOrder {
   std::set<std::string> policies;
   TextMap destinations;
   Strings rights;
-  /// The schemas of these keys are searched for another table that `is_sought`.
-  std::set<std::string> declared;
+  /// The schemas of what is declared are searched for another table that `is_sought`, as it had a vacant
+  /// name.
+  std::set<std::string> vacant, declared;
   std::function<bool(const ObservedTable&)> is_sought;
   /// Nothing is applied on the strength of this read alone.
   bool preview = false;

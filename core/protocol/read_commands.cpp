@@ -29,6 +29,7 @@ ReadOrder read_order(Json request) {
                   .policies = names(request["details"]["policies"]),
                   .destinations = reader.text_map(request["details"]["destinations"]),
                   .rights = reader.texts(request["details"]["rights"]),
+                  .vacant = names(request["details"]["vacant"]),
                   .declared = names(request["details"]["declared"]),
                   .is_sought = [vacant = names(request["details"]["vacant"])](
                                    const ObservedTable& table) { return had_one_of(table, vacant); },

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createEngine, memoryCatalog } from "delta-engine";
-import { addTables, requestsOf, setUp, table } from "./fixtures.mjs";
+import { addTables, diagnostic, requestsOf, setUp, table } from "./fixtures.mjs";
 
 const SALES = table("sales", { renamed_from: "dev.silver.orders" });
 const refusalsOf = ({ tables }) =>
@@ -35,6 +35,13 @@ test("declared tables are not searched, and the others stay out of the saved pla
   const { engine, tables, described } = await renamed(t, 30);
   const { saved, report } = await engine.plan({ tables: [...tables, table("fresh")] }, { select: ["fresh"] });
   assert.deepEqual([refusalsOf(report), described(), saved.snapshot.tables ?? []], [[], 1, []]);
+});
+
+test("a search that gets no answer creates nothing", async (t) => {
+  const { apply, warehouse } = await renamed(t, 0);
+  warehouse.inject({ match: /^DESCRIBE TABLE.*`sales`/, http: 200, body: {}, times: Infinity });
+  assert.match(diagnostic(await apply([table("orders")])), /whether another table had this name/);
+  assert.ok(!warehouse.catalog.tables.has("dev.silver.orders"));
 });
 
 test("a plan says so if there are too many to search", async (t) => {

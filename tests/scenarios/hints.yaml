@@ -124,3 +124,12 @@ a column rename that an environment is two behind is refused:
   desired: [{ properties: *mapping, columns: [*id, *total] }]
   failures: [DataLossNotAccepted price]
   mentions: ["renames nothing", "renamed_from: price"]
+
+a recorded backfill reads a key of a map that its entry drops, and NULL for a field that never came:
+  observed: [{ properties: *mapping, columns: [*id, { name: s, type: "struct<a: int, m: map<string,string>>" }] }]
+  desired:
+    - properties: *mapping
+      columns: [*id, { name: s, type: "struct<a: int>" }, { name: v, type: string }]
+      history:
+        - { columns: [{ name: v, type: string, backfill: "concat_ws('', s.m.k, s.b)" }], dropped_columns: [s.m, s.b] }
+  mentions: ["concat_ws('', `_delta_engine_old_s`.`m`.`k`, NULL)"]

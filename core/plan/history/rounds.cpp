@@ -228,11 +228,18 @@ class RoundPlanner {
       });
     };
     if (path.size() == 1 || is_pending_on_it(HintKind::Rename)) return false;
-    const bool is_dropped = is_pending_on_it(HintKind::Drop);
-    path.front() = live.name;
-    if (table_->field(path) != nullptr) return false;
+    const Field* field = &live;
+    // What follows a map or an array is no field.
+    for (const Identifier& part : std::span(path).subspan(1)) {
+      if (field->type.kind != TypeKind::Struct) return false;
+      const auto found = std::ranges::find(field->type.fields, part, &Field::name);
+      if (found == field->type.fields.end()) break;
+      field = &*found;
+      if (&part == &path.back()) return false;
+    }
+    if (is_pending_on_it(HintKind::Drop)) return true;
     if (declared != nullptr) path.front() = declared->name;
-    return is_dropped || (declared != nullptr && last_.field(path) != nullptr);
+    return declared != nullptr && last_.field(path) != nullptr;
   }
 
   /// Changes that needed no hint left no entry, so this target may not have had them yet.
@@ -250,7 +257,7 @@ class RoundPlanner {
           live == nullptr && renamed != nullptr && renamed->renamed_from)
         live = table_->column(*renamed->renamed_from);
       if (live != nullptr) {
-        if (lacks_field(*live, path, declared, hint.entry)) return "NULL";
+        if (round.field(path) == nullptr && lacks_field(*live, path, declared, hint.entry)) return "NULL";
         if (hint.kind == HintKind::Rewrite && history_.kinship.relates(name, hint.path.front()) &&
             classify_change(live->type, hint.type) == TypeChange::Widening)
           return cast_sql(hint.type, path_source(path));

@@ -82,6 +82,7 @@ class RowScript {
         to_park.emplace_back(fill->desired->name, fill->observed, ids_.at(fill));
     }
     for (const auto& [key, fill] : conversions_) add_successor(*fill);
+    hold_while_taking_back();
     hold_while_discarding();
     for (const auto& [key, fill] : conversions_) {
       if (can_start_early(*fill)) middle_.emplace_back(conversion_of(*fill, true)).id = ids_.at(fill);
@@ -189,32 +190,37 @@ class RowScript {
       return rename != nullptr && rename->observed_path.front() == parking_place(name);
     };
     if (std::erase_if(settling_, unparks) == 0) return false;
-    // The other apply may have finished since, and its note must then stay.
-    std::erase_if(settling_, [&](const Action& action) {
-      const auto* note = std::get_if<Note>(&action);
-      return note != nullptr && std::ranges::count(drift_.each<Note>(), note->key, &Note::key) > 0 &&
-             is_converted(name) && !note->value;
-    });
     mark_parked(name);
     return true;
+  }
+
+  /// Another apply may have finished the conversion since, and its note must then stay. So the note goes only
+  /// if the old column is taken back, and only while that is under a name which the other apply does not
+  /// drop.
+  void hold_while_taking_back() {
+    if (!has_any<Note>(settling_)) return;
+    Actions holds;
+    bool takes_back = false;
+    for (Action& action : settling_) {
+      auto* rename = std::get_if<RenameColumn>(&action);
+      if (rename == nullptr || !parked_for(rename->observed_path.front())) continue;
+      takes_back = true;
+      if (const ColumnPath held{parked_name(rename->path.front())}; rename->observed_path != held)
+        holds.emplace_back(
+            RenameColumn{{held, std::exchange(rename->observed_path, held), rename->field, rename->column}});
+    }
+    settling_.insert(settling_.begin(), holds.begin(), holds.end());
+    std::erase_if(settling_, [&](const Action& action) {
+      const auto* note = std::get_if<Note>(&action);
+      return !takes_back && note != nullptr &&
+             std::ranges::count(drift_.each<Note>(), note->key, &Note::key) > 0;
+    });
   }
 
   /// Another apply may still be at work on a successor that this one discards. While the old column is under
   /// a name of ours, that apply cannot drop it, and if it has done so, this one stops at the rename.
   void hold_while_discarding() {
     Actions holds, releases;
-    // So does one that takes back the other's note, which might else be that of a finished conversion.
-    const bool takes_note_back = has_any<Note>(settling_);
-    for (Action& action : settling_) {
-      auto* rename = std::get_if<RenameColumn>(&action);
-      if (!takes_note_back || rename == nullptr || !parked_for(rename->observed_path.front())) continue;
-      const ColumnPath held{parked_name(rename->path.front())};
-      if (rename->observed_path == held) continue;
-      holds.emplace_back(
-          RenameColumn{{held, std::exchange(rename->observed_path, held), rename->field, rename->column}});
-    }
-    settling_.insert(settling_.begin(), holds.begin(), holds.end());
-    holds.clear();
     for (const DropColumn* drop : all_of_type<DropColumn>(settling_)) {
       const Identifier name = *successor_for(drop->path.front());
       if (parked_.contains(name.key()) ||
