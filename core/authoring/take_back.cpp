@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/authoring/import.h"
+#include "core/checks/platform_limits.h"
 #include "core/model/properties.h"
 #include "core/model/query.h"
 #include "core/plan/diff/field_matching.h"
@@ -65,6 +66,8 @@ class Reverser {
     if (undoing()) {
       leave_out_what_needs_values();
       enable_mapping_for_drops();
+    } else {
+      declare_mapping_for_names();
     }
     return std::move(taken_);
   }
@@ -482,6 +485,15 @@ class Reverser {
       cannot(
           fmt::format("the check {} ({}), until its columns have their values", in_quotes(name), expression));
     }
+  }
+
+  /// Column mapping may go undeclared, but not beside a name that needs it, such as `order date`.
+  void declare_mapping_for_names() {
+    if (has_column_mapping(table().properties) || !has_column_mapping(live().properties)) return;
+    Desired tried = taken_.tidied();
+    const std::size_t without = broken_limits(tried, {}).size();
+    tried.get<DesiredTable>().properties.set(kColumnMapping, "name");
+    if (broken_limits(tried, {}).size() < without) take_property(std::string(kColumnMapping));
   }
 
   void enable_mapping_for_drops() {

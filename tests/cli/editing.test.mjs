@@ -413,6 +413,32 @@ test("pull writes any name or text so that the file loads and plans empty", asyn
   await run("plan --fail-on-changes");
 });
 
+test("pull declares column mapping with a name that needs it, and not otherwise", async (t) => {
+  const columns = {
+    spaced: { name: "order date", type: "DATE" },
+    nested: { name: "line", type: "STRUCT<`order date`: DATE>" },
+    plain: { name: "day", type: "DATE" },
+  };
+  const file = (name) => `tables/${name}.yaml`;
+  const names = Object.keys(columns);
+  const { folder, run, byHand } = await applied(
+    t,
+    Object.fromEntries(names.map((name) => [file(name), UNMAPPED.replace("name: orders", `name: ${name}`)])),
+  );
+  byHand((tables) => {
+    for (const name of names) {
+      tables[name].columns.push(columns[name]);
+      tables[name].properties = { ...tables[name].properties, "delta.columnMapping.mode": "name" };
+    }
+  });
+  await run("pull");
+  await run("plan --fail-on-changes");
+  assert.deepEqual(
+    names.filter((name) => folder.read(file(name)).includes("delta.columnMapping.mode: name")),
+    ["spaced", "nested"],
+  );
+});
+
 test("pull leaves out what would keep a file from loading", async (t) => {
   const before = `${UNMAPPED}properties: &shared { team: crm }\nx-shared: *shared\n`;
   const { folder, run, byHand } = await applied(t, { "tables/orders.yaml": before });
