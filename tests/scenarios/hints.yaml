@@ -132,4 +132,12 @@ a recorded backfill reads a key of a map that its entry drops, and NULL for a fi
       columns: [*id, { name: s, type: "struct<a: int>" }, { name: v, type: string }]
       history:
         - { columns: [{ name: v, type: string, backfill: "concat_ws('', s.m.k, s.b)" }], dropped_columns: [s.m, s.b] }
-  mentions: ["concat_ws('', `_delta_engine_old_s`.`m`.`k`, NULL)"]
+  sql:
+    - ALTER TABLE `orders` SET TBLPROPERTIES (<adding backfill v>, <begun drop s.m>)
+    - ALTER TABLE `orders` ADD COLUMN `v` STRING
+    - ALTER TABLE `orders` RENAME COLUMN `s` TO `_delta_engine_old_s`
+    - UPDATE `orders` SET `v` = coalesce(CAST((concat_ws('', `_delta_engine_old_s`.`m`.`k`, NULL)) AS STRING), CASE WHEN `_delta_engine_old_s`.`m`.`k` IS NOT NULL THEN raise_error('v would be NULL where a dropped column has a value') END) WHERE `v` IS NULL
+    - ALTER TABLE `orders` DROP COLUMN `_delta_engine_old_s`.`m`
+    - ALTER TABLE `orders` RENAME COLUMN `_delta_engine_old_s` TO `s`
+    - ALTER TABLE `orders` SET TBLPROPERTIES (<had backfill v>, <had drop s.b>, <had drop s.m>)
+  hazards: [data-loss, breaks-readers, rewrites-rows]
