@@ -56,12 +56,20 @@ rounds:
               - &parent
                 name: parent
                 properties: *mapping
-                columns: [{ name: Id, type: int, nullable: false }, { name: part, type: int, nullable: false }]
+                columns:
+                  [{ name: Id, type: int, nullable: false }, { name: part, type: int, nullable: false }]
                 primary_key: [Id, part]
                 primary_key_name: parent_key
               - &child
                 name: child
-                columns: [{ name: a, type: int }, { name: b, type: int }, { name: wide, type: bigint }, { name: label, type: string }, *at]
+                columns:
+                  [
+                    { name: a, type: int },
+                    { name: b, type: int },
+                    { name: wide, type: bigint },
+                    { name: label, type: string },
+                    *at,
+                  ]
                 foreign_keys:
                   - { name: link, columns: [b, a], references: $NAME.parent, referenced_columns: [part, Id] }
       shows: { $NAME.parent: { referenced_by: [{ name: link }] } }
@@ -88,7 +96,16 @@ rounds:
     - name: A schema's comment and tags read back as declared
       needs: Unity Catalog
       steps:
-        - declare: { schemas: [{ comment: Made by delta-engine verify. It can be dropped., tags: { delta_engine_s: schema } }] }
+        - declare:
+            {
+              schemas:
+                [
+                  {
+                    comment: Made by delta-engine verify. It can be dropped.,
+                    tags: { delta_engine_s: schema },
+                  },
+                ],
+            }
       otherwise: A schema with a comment or tags fails, or never plans empty.
 
     - name: A SQL function reads back as declared
@@ -98,7 +115,8 @@ rounds:
             functions:
               - name: scaled
                 comment: Times ten
-                parameters: [{ name: amount, type: "decimal(8,2)", comment: Any }, { name: unit, type: string }]
+                parameters:
+                  [{ name: amount, type: "decimal(8,2)", comment: Any }, { name: unit, type: string }]
                 returns: string
                 body: concat(amount * 10, unit)
       otherwise: A declared function fails, or never plans empty.
@@ -158,7 +176,13 @@ rounds:
     - name: Whoever creates an object owns it, under the name that current_user() gives
       after: [function, view]
       needs: Unity Catalog
-      shows: { $NAME: &mine { access_control: { owner: $WHO } }, $NAME.source: *mine, $NAME.shown: *mine, $NAME.scaled(): *mine }
+      shows:
+        {
+          $NAME: &mine { access_control: { owner: $WHO } },
+          $NAME.source: *mine,
+          $NAME.shown: *mine,
+          $NAME.scaled(): *mine,
+        }
       otherwise: Plans are refused as CallerCannotFinish.
 
     - name: Everyone is a member of account users
@@ -200,7 +224,18 @@ rounds:
       needs: a SQL warehouse
       steps:
         - sql: COMMENT ON TABLE $S.texts IS 'New'
-        - plan: { tables: [{ name: texts, comment: New, columns: [{ name: id, type: int }, *day], partitioned_by: [day] }] }
+        - plan:
+            {
+              tables:
+                [
+                  {
+                    name: texts,
+                    comment: New,
+                    columns: [{ name: id, type: int }, *day],
+                    partitioned_by: [day],
+                  },
+                ],
+            }
           options: { quick: true }
           gives: { quick: true, has_changes: false }
       otherwise: plan --quick is no faster, or misses recent drift.
@@ -548,7 +583,11 @@ rounds:
                 columns: [{ name: filled, type: int, backfill: "1" }]
           gives:
             snapshot:
-              tables: { source: { tag_policies: { policies: { every_row: { function: $NAME.every_row, to: [$WHO] } } } } }
+              tables:
+                {
+                  source:
+                    { tag_policies: { policies: { every_row: { function: $NAME.every_row, to: [$WHO] } } } },
+                }
       undo: DROP POLICY every_row ON SCHEMA $S
       otherwise: A fill can miss hidden rows or store masked values, and a tag's change can unmask data.
       avoid: fills, conversions and changes of tags under policies by tag
@@ -587,7 +626,12 @@ story:
             - &orders
               name: orders
               properties: *mapping
-              columns: [&id { name: id, type: bigint }, &qty { name: qty, type: string }, &email { name: email, type: string }]
+              columns:
+                [
+                  &id { name: id, type: bigint },
+                  &qty { name: qty, type: string },
+                  &email { name: email, type: string },
+                ]
         gives: &applied { tables: [{ state: applied }] }
       - given: INSERT INTO $S.orders (id, qty, email) VALUES (1, '10', 'ada'), (2, NULL, 'bo')
     otherwise: The first thing that delta-engine does fails.
@@ -599,7 +643,10 @@ story:
     steps:
       - apply:
           tables:
-            - { <<: *orders, columns: [*id, *qty, *email, &label { name: label, type: string, backfill: upper(email) }] }
+            - {
+                <<: *orders,
+                columns: [*id, *qty, *email, &label { name: label, type: string, backfill: upper(email) }],
+              }
       - { query: "SELECT id, label FROM $S.orders", gives: [{ label: ADA }, { label: BO }] }
     otherwise: Rows can be left without their values.
     avoid: fills and conversions
@@ -628,9 +675,13 @@ story:
     needs: Unity Catalog
     steps:
       - apply:
-          functions: [{ name: stars, parameters: [{ name: text, type: string }], returns: string, body: "'***'" }]
+          functions:
+            [{ name: stars, parameters: [{ name: text, type: string }], returns: string, body: "'***'" }]
           tables:
-            - { <<: *orders, columns: [*number, *converted, { <<: *email, mask: { function: $NAME.stars } }, *label] }
+            - {
+                <<: *orders,
+                columns: [*number, *converted, { <<: *email, mask: { function: $NAME.stars } }, *label],
+              }
       - { query: "SELECT number, email FROM $S.orders", gives: [{ email: "***" }, { email: "***" }] }
     otherwise: A declared mask may hide nothing.
     avoid: declaring masks

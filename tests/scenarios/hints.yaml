@@ -126,12 +126,16 @@ a column rename that an environment is two behind is refused:
   mentions: ["renames nothing", "renamed_from: price"]
 
 a recorded backfill reads a key of a map that its entry drops, and NULL for a field that never came:
-  observed: [{ properties: *mapping, columns: [*id, { name: s, type: "struct<a: int, m: map<string,string>>" }] }]
+  observed:
+    [{ properties: *mapping, columns: [*id, { name: s, type: "struct<a: int, m: map<string,string>>" }] }]
   desired:
     - properties: *mapping
       columns: [*id, { name: s, type: "struct<a: int>" }, { name: v, type: string }]
       history:
-        - { columns: [{ name: v, type: string, backfill: "concat_ws('', s.m.k, s.b)" }], dropped_columns: [s.m, s.b] }
+        - {
+            columns: [{ name: v, type: string, backfill: "concat_ws('', s.m.k, s.b)" }],
+            dropped_columns: [s.m, s.b],
+          }
   sql:
     - ALTER TABLE `orders` SET TBLPROPERTIES (<adding backfill v>, <begun drop s.m>)
     - ALTER TABLE `orders` ADD COLUMN `v` STRING
