@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createEngine, memoryCatalog } from "delta-engine";
-import { ID, requestsOf, setUp, table } from "./fixtures.mjs";
+import { failureTypes, ID, requestsOf, setUp, table } from "./fixtures.mjs";
 
 const KEY = { ...ID, nullable: false };
 const SCHEMAS = Array.from({ length: 10 }, (_, at) => `dev.s${at}`);
@@ -39,7 +39,37 @@ test("three changed tables take as few requests among 10,000 as among 1,000", as
     assert.match(report.renderMarkdown(), new RegExp(`${count - 5} declared objects`));
     requests.push(warehouse.requests.length);
   }
-  assert.ok(requests[0] <= 40 && requests[1] === requests[0], String(requests));
+  assert.ok(requests[0] <= 12 && requests[1] === requests[0], String(requests));
+});
+
+test("ten schemas of a catalog share each query, and tables of one name keep their own tags", async (t) => {
+  const schemas = Array.from({ length: 12 }, (_, at) => `s${at}`);
+  const { warehouse, assertInSync } = await setUp(t, {
+    schemas: ["dev.silver", "other.s0", ...schemas.map((name) => `dev.${name}`)],
+  });
+  const tables = [...schemas.map((schema) => ["dev", schema]), ["other", "s0"]].map(([catalog, schema]) => {
+    const name = `${catalog}.${schema}.t`;
+    warehouse.sql(`CREATE TABLE ${name} (id BIGINT)`, `ALTER TABLE ${name} SET TAGS ('is' = '${name}')`);
+    return table("t", { catalog, schema, tags: { is: name } });
+  });
+  await assertInSync(tables);
+  const sizes = requestsOf(warehouse, "submit", /table_tags/).map(({ sql }) => sql.split("UNION ALL").length);
+  assert.deepEqual(sizes.sort(), [1, 10, 2]);
+});
+
+test("a schema that fails a shared query fails only its own tables", async (t) => {
+  const { warehouse, plan } = await setUp(t, { schemas: ["dev.silver", ...SCHEMAS] });
+  const tables = estate(warehouse, 10);
+  warehouse.inject({ match: /table_tags.* = 's3'/, times: Infinity, fail: "[PERMISSION_DENIED] Closed." });
+  assert.deepEqual(failureTypes(await plan(tables)), { t3: "PERMISSION_DENIED" });
+});
+
+test("a shared answer with a row of no schema is asked for again, schema by schema", async (t) => {
+  const { warehouse, assertInSync } = await setUp(t, { schemas: ["dev.silver", ...SCHEMAS] });
+  const rewrite = ({ result }) => result.data_array[0].splice(-1, 1, null);
+  warehouse.inject({ match: /table_constraints.*UNION ALL/, rewrite });
+  await assertInSync(estate(warehouse, 10));
+  assert.equal(requestsOf(warehouse, "submit", /table_constraints/).length, 11);
 });
 
 test("changed takes in what a change needs or affects, and its saved plan applies", async () => {
@@ -81,11 +111,11 @@ test("changed takes in a child that still names a renamed table's former name", 
   assert.match(report.render(), /names a parent that this run renames/);
 });
 
-test("with a tenth of 1,000 tables drifted, a quick read gives the exact plan in at most 220 requests", async (t) => {
+test("with a tenth of 1,000 tables drifted, a quick read gives the exact plan in at most 140 requests", async (t) => {
   const { warehouse, plan } = await setUp(t, { schemas: ["dev.silver", ...SCHEMAS] });
   const tables = commented(estate(warehouse, 1000), (at) => at % 100 >= 90);
   const quick = (await plan(tables, { quick: true })).toJSON();
-  assert.ok(warehouse.requests.length <= 220, String(warehouse.requests.length));
+  assert.ok(warehouse.requests.length <= 140, String(warehouse.requests.length));
   const exact = (await plan(tables)).toJSON();
   assert.deepEqual([quick.tables, quick.steps], [exact.tables, exact.steps]);
   assert.deepEqual([quick.quick, exact.quick, quick.counts.changed], [true, undefined, 100]);

@@ -46,11 +46,20 @@ constexpr ViewQuery kViewQueries[] = {
 
 const ViewQuery& view_query(SchemaQuery query) { return kViewQueries[static_cast<std::size_t>(query)]; }
 
-Request select_all(const ViewQuery& query, const std::string& catalog) {
-  const auto columns = split(query.columns, ' ');
+/// So that an answer stays well within the size of one result.
+constexpr std::size_t kSchemasInQuery = 10;
+
+Request select_all(const ViewQuery& query, const std::string& catalog, bool with_schema = false) {
+  auto columns = split(query.columns, ' ');
+  if (with_schema && !contains(columns, query.schema)) columns.push_back(query.schema);
   return {
       fmt::format("SELECT {} FROM {}.information_schema.{}", join(columns), backticked(catalog), query.view),
       Strings(columns.begin(), columns.end())};
+}
+
+/// The bare column against a literal, because nothing else is known to be pushed down, not even `IN`.
+std::string in_schema(const Request& all, const ViewQuery& query, const std::string& schema) {
+  return fmt::format("{} WHERE {} = {}", all.text, query.schema, sql_literal(schema));
 }
 
 /// A row without its names would be put down to no table, whose facts would then pass for absent.
@@ -65,13 +74,23 @@ void require_names(Json row) {
 
 }  // namespace
 
-Request InformationSchema::request(SchemaQuery query, const SchemaName& where, const std::string& key) const {
-  const ViewQuery& view = view_query(query);
-  Request request = select_all(view, where.catalog);
-  // The bare column against a literal, because anything else is not pushed down.
-  request.text += fmt::format(" WHERE {} = {}", view.schema, sql_literal(where.schema));
-  if (narrow_ && !key.empty()) request.text += fmt::format(" AND {} = {}", view.key, sql_literal(key));
-  return request;
+InformationSchema::InformationSchema(Answers& answers, const ReadOrder& order)
+    : answers_(answers), narrow_(order.recheck) {
+  // Only what stays the same from round to round, as another batch would be another query.
+  for (const auto* names : {&order.tables, &order.schemas, &order.declared}) {
+    std::string_view catalog;
+    for (const std::string& name : *names) {
+      const auto parts = split(name, '.');
+      if (narrow_ || parts.size() < 2 || parts[1] == "*") continue;
+      const auto [entry, is_new] = batch_of_.try_emplace(join(std::span(parts).first(2), "."));
+      if (!is_new) continue;
+      if (batches_.empty() || parts[0] != catalog || batches_.back().size() == kSchemasInQuery)
+        batches_.emplace_back();
+      catalog = parts[0];
+      entry->second = batches_.size() - 1;
+      batches_.back().emplace_back(parts[1]);
+    }
+  }
 }
 
 Json InformationSchema::select(const Request& request, const std::string& catalog, std::string_view view) {
@@ -88,22 +107,62 @@ Json InformationSchema::select(const Request& request, const std::string& catalo
   }
 }
 
+std::optional<Rows> InformationSchema::among_others(SchemaQuery query, const SchemaName& where) {
+  const auto batch = batch_of_.find(where.full());
+  if (batch == batch_of_.end() || batches_[batch->second].size() == 1) return std::nullopt;
+  const Strings& schemas = batches_[batch->second];
+  const ViewQuery& view = view_query(query);
+  Request request = select_all(view, where.catalog, true);
+  request.text =
+      join(schemas, " UNION ALL ", [&](const std::string& each) { return in_schema(request, view, each); });
+  Json all;
+  if (fault_of([&] { all = select(request, where.catalog, view.view); })) return std::nullopt;
+  Rows rows;
+  for (const Json row : all) {
+    const std::string_view schema = row[view.schema].text();
+    if (schema == where.schema) {
+      rows.push_back(row);
+    } else if (!contains(schemas, schema)) {
+      return std::nullopt;
+    }
+  }
+  return rows;
+}
+
+const InformationSchema::Result& InformationSchema::result(SchemaQuery query, const SchemaName& where,
+                                                           const std::string& key) {
+  const ViewQuery& view = view_query(query);
+  Request request = select_all(view, where.catalog);
+  request.text = in_schema(request, view, where.schema);
+  if (narrow_ && !key.empty()) request.text += fmt::format(" AND {} = {}", view.key, sql_literal(key));
+  const auto [entry, is_new] = results_.try_emplace(request.text);
+  Result& found = entry->second;
+  if (!is_new) return found;
+  const auto add = [&](const auto& rows) {
+    for (const Json row : rows) found.by_key[lowercase(row[view.key].text())].push_back(row);
+  };
+  try {
+    if (const auto rows = among_others(query, where)) {
+      add(*rows);
+    } else {
+      found.fault = fault_of([&] { add(select(request, where.catalog, view.view)); });
+    }
+  } catch (const Pending&) {
+    found.is_pending = true;
+  }
+  return found;
+}
+
 bool InformationSchema::want(SchemaQuery query, const SchemaName& where, const std::string& key) {
-  return answers_.want(request(query, where, key));
+  return !result(query, where, key).is_pending;
 }
 
 const std::map<std::string, Rows>& InformationSchema::groups(SchemaQuery query, const SchemaName& where,
                                                              const std::string& key) {
-  const Request asked = request(query, where, key);
-  if (const auto known = grouped_.find(asked.text); known != grouped_.end()) return known->second;
-  const ViewQuery& view = view_query(query);
-  if (const auto known = faults_.find(asked.text); known != faults_.end()) throw ReadFault(known->second);
-  Json all;
-  if (const auto fault = fault_of([&] { all = select(asked, where.catalog, view.view); }))
-    throw ReadFault(faults_.emplace(asked.text, *fault).first->second);
-  std::map<std::string, Rows> by_key;
-  for (const Json row : all) by_key[lowercase(row[view.key].text())].push_back(row);
-  return grouped_[asked.text] = std::move(by_key);
+  const Result& found = result(query, where, key);
+  if (found.is_pending) throw Pending();
+  if (found.fault) throw ReadFault(*found.fault);
+  return found.by_key;
 }
 
 const Rows& InformationSchema::rows(SchemaQuery query, const SchemaName& where, const std::string& key) {

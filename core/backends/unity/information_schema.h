@@ -35,11 +35,11 @@ enum class SchemaQuery : std::uint8_t {
 
 using Rows = std::vector<Json>;
 
-/// One plain query for each view and schema, shared by the schema's tables.
+/// One query for each view and a few schemas, shared by their tables. If it fails, each schema gets its own.
 class InformationSchema {
  public:
-  /// When `narrow`, each query asks for one table or constraint instead.
-  InformationSchema(Answers& answers, bool narrow) : answers_(answers), narrow_(narrow) {}
+  /// In a recheck, each query asks for one table or constraint instead.
+  InformationSchema(Answers& answers, const ReadOrder& order);
 
   /// An empty `key` stands for the whole schema.
   bool want(SchemaQuery query, const SchemaName& where, const std::string& key);
@@ -53,13 +53,23 @@ class InformationSchema {
   void probe(const SchemaName& where);
 
  private:
-  Request request(SchemaQuery query, const SchemaName& where, const std::string& key) const;
+  struct Result {
+    std::map<std::string, Rows> by_key;
+    std::optional<ReadFault> fault;
+    bool is_pending = false;
+  };
+
+  const Result& result(SchemaQuery query, const SchemaName& where, const std::string& key);
+  /// Nothing if the schema is to be asked for alone.
+  std::optional<Rows> among_others(SchemaQuery query, const SchemaName& where);
   Json select(const Request& request, const std::string& catalog, std::string_view view);
 
   Answers& answers_;
   bool narrow_;
-  std::map<std::string, std::map<std::string, Rows>> grouped_;
-  std::map<std::string, ReadFault> faults_;
+  /// Schemas of one catalog that share their queries, and each one's place here by its full name.
+  std::vector<Strings> batches_;
+  std::map<std::string, std::size_t> batch_of_;
+  std::map<std::string, Result> results_;
 };
 
 }  // namespace delta_engine

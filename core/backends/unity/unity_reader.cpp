@@ -41,7 +41,7 @@ class UnityReader final : public CatalogReader {
   UnityReader(Answers& answers, const ReadOrder& order)
       : answers_(answers),
         order_(order),
-        views_(answers, order.recheck),
+        views_(answers, order),
         grants_(answers, views_),
         listing_(answers) {}
 

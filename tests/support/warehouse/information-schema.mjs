@@ -1,4 +1,4 @@
-// SELECT over information_schema: joins on equalities, filters on literals, and ORDER BY.
+// SELECT over information_schema: joins on equalities, filters on literals, ORDER BY and UNION ALL.
 import { grantRows, isCaller, shownSql } from "./access.mjs";
 import { SqlError } from "./tokens.mjs";
 import { writeType } from "./types.mjs";
@@ -202,6 +202,7 @@ export function runSelect(catalog, sql) {
   }
   if (sql.take("WHERE")) readConditions();
   const order = sql.take("ORDER BY") ? sql.separated(reference) : [];
+  const more = sql.take("UNION ALL SELECT") ? runSelect(catalog, sql).rows : [];
   sql.end();
 
   const value = (row, { text, alias, column }) => {
@@ -232,6 +233,6 @@ export function runSelect(catalog, sql) {
   }
   return {
     columns: selected.map(({ name }) => name),
-    rows: rows.map((row) => selected.map((column) => value(row, column)?.toString() ?? null)),
+    rows: [...more, ...rows.map((row) => selected.map((column) => value(row, column)?.toString() ?? null))],
   };
 }
