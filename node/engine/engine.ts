@@ -24,6 +24,8 @@ import {
 import { snapshotRead } from "./reads.js";
 import { exactly, review } from "./review.js";
 import { Run } from "./run.js";
+import type { Job } from "./runner.js";
+import { takingTurns } from "./turns.js";
 
 /** What to read. The parts add up. */
 export interface SnapshotSelection {
@@ -52,7 +54,7 @@ export interface Engine {
 export interface EngineOptions {
   /** A name for the catalog, such as `prod`. A plan saved under one name is refused under another. */
   targetName?: string | undefined;
-  /** Makes applies take turns, and records them. An embedded catalog has no use for it. */
+  /** Makes the applies of all engines take turns, and records them. An embedded catalog has no use for it. */
   ledger?: LedgerOptions | undefined;
 }
 
@@ -103,6 +105,9 @@ export async function createEngine(
     return new Run(core, runner, control);
   }
 
+  const inTurn = takingTurns();
+  const carryOut = (run: Run, job: Job, { signal }: RunOptions) => inTurn(() => run.carryOut(job), signal);
+
   return {
     target,
     async sync(tables, options = {}) {
@@ -111,11 +116,11 @@ export async function createEngine(
       if (options.dryRun) return run.report(await run.plan(job));
       if (options.offline)
         throw new ConfigurationError("An offline plan is only a preview. Pass dryRun: true.");
-      if (!options.confirm) return run.carryOut(job);
+      if (!options.confirm) return carryOut(run, job, options);
       const planned = await run.plan(job);
       const preview = run.preview(planned, target);
       return (await options.confirm(preview)) === true
-        ? run.carryOut(exactly(run.core, planned))
+        ? carryOut(run, exactly(run.core, planned), options)
         : preview.report;
     },
     async plan(tables, options = {}) {
@@ -125,7 +130,7 @@ export async function createEngine(
     async apply(saved, options = {}) {
       const run = await begin(options, APPLY_OPTIONS, saved?.commit);
       const job = review(run.core, saved, target);
-      return options.dryRun ? run.report(await run.plan(job)) : run.carryOut(job);
+      return options.dryRun ? run.report(await run.plan(job)) : carryOut(run, job, options);
     },
     async snapshot(selection, options = {}) {
       const { core, runner } = await begin(options, RUN_OPTIONS);

@@ -26,9 +26,12 @@ export function review(core: Core, saved: SavedPlan, target: Target): Job {
 
 export function requireTarget(saved: SavedPlan, target: Target): void {
   const madeFor = saved.options?.offline ? { kind: "offline" } : saved.target;
-  if (!sameTarget(madeFor, target)) {
-    throw new PlanRefusedError("target", [`made for: ${describe(madeFor)}`, `this is:  ${describe(target)}`]);
-  }
+  if (sameTarget(madeFor, target)) return;
+  const lines = [`made for: ${describe(madeFor)}`, `this is:  ${describe(target)}`];
+  // A workspace's own address has no path.
+  if ([madeFor, target].some(({ kind, address = "" }) => kind === "databricks" && /\w\/\w/.test(address)))
+    lines.push('Name the workspace behind a proxy: give databricks() its "host" beside "baseUrl".');
+  throw new PlanRefusedError("target", lines);
 }
 
 /** Reads again, and decides on the reviewed steps, on none if they have all run, or refuses. It never plans anew. */

@@ -3,7 +3,7 @@ import { wellFormed } from "../../wasm/boundary/unsafe-characters.js";
 
 /** What a fault says about the request, which decides whether it may be sent again. */
 export type FaultKind =
-  /** Not accepted: throttled (429, 503), the warehouse is cold, or no connection was made. */
+  /** Not accepted, unless it is `foreign`: throttled (429, 503), the warehouse is cold, or no connection was made. */
   | "busy"
   | "starting"
   | "unsent"
@@ -24,6 +24,8 @@ export class Fault extends Error {
   readonly type: string;
   status: number | undefined;
   retryAfterMs: number | undefined;
+  /** The answer is not the workspace's own. Whatever gave it may have passed the request on first. */
+  foreign = false;
   /** What the user can do about it. */
   fix: string | undefined;
 
@@ -40,8 +42,8 @@ export class Fault extends Error {
 
   with(changes: Partial<Fault>): Fault {
     const { kind = this.kind, type = this.type, message = this.message, fix = this.fix } = changes;
-    const { status, retryAfterMs } = this;
-    return Object.assign(new Fault(kind, type, message, fix), { status, retryAfterMs });
+    const { status, retryAfterMs, foreign } = this;
+    return Object.assign(new Fault(kind, type, message, fix), { status, retryAfterMs, foreign });
   }
 }
 

@@ -45,6 +45,7 @@ export async function send<Answer>(url: string, request: Request): Promise<Answe
   if (body) return body as Answer;
   const fault = httpFault(origin, response, text);
   fault.status = response.status;
+  fault.foreign = !isOwnRefusal(response.status, text);
   fault.retryAfterMs = retryAfterMs(response.headers.get("retry-after"));
   throw fault;
 }
@@ -88,6 +89,15 @@ function httpFault(origin: string, response: Response, text: string): Fault {
   if (!response.ok) return new Fault(COLD_REFUSAL.test(text) ? "starting" : kindOf(status), type, message);
   const fix = "Check that the host is the workspace's own URL and that no sign-in page is in the way.";
   return new Fault("lost", "INVALID_RESPONSE", message, fix);
+}
+
+const OWN_OUTAGE =
+  /^((WORKSPACE_)?TEMPORARILY_UNAVAILABLE|SERVICE_UNDER_MAINTENANCE|RESOURCE_EXHAUSTED|REQUEST_LIMIT_EXCEEDED)$/;
+
+/** A status proves nothing: a load balancer answers 503 or 404 for a proxy that died after passing a request on. */
+function isOwnRefusal(status: number, text: string): boolean {
+  const code = parseObject(text)?.error_code;
+  return COLD_REFUSAL.test(text) || (status < 500 ? Boolean(code) : OWN_OUTAGE.test(String(code)));
 }
 
 /** The first 500 characters, on one line. */

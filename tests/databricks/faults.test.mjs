@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ConfigurationError } from "delta-engine";
+import { ConfigurationError, createEngine, databricks } from "delta-engine";
 import { startWarehouse } from "../support/warehouse.mjs";
 import { skipWaits } from "./clock.mjs";
 import { addTables, diagnostic, failureTypes, ID, NOTE, requestsOf, setUp, table } from "./fixtures.mjs";
@@ -53,6 +53,7 @@ test("throttled reads ease off", async (t) => {
 
 for (const [name, fault] of Object.entries({
   429: { http: 429 },
+  "a load balancer's 503": { http: 503, body: PAGE },
   500: { http: 500 },
   "an HTML error page": { http: 502, body: PAGE },
   "an HTML page with status 200": { http: 200, body: PAGE },
@@ -227,6 +228,12 @@ for (const [name, fault] of Object.entries({
   500: { http: 500 },
   "an HTML 502": { http: 502, body: PAGE },
   504: { http: 504 },
+  "a load balancer's 503": { http: 503, body: PAGE, headers: { "retry-after": "1" } },
+  "a gateway's 503 in JSON": { http: 503, body: { error_code: "NO_UPSTREAM", message: "Down." } },
+  "a gateway's 429": { http: 429, body: { message: "Too Many Requests" } },
+  "a router's 404": { http: 404, body: "404 page not found" },
+  "a firewall's 403": { http: 403, body: PAGE },
+  "a redirect": { http: 302, headers: { location: "/maintenance" } },
   "half an answer": { http: 200, body: '{"statement_id": "' },
   "an answer with no ID": { http: 200, body: {} },
   "a dropped connection": { drop: true },
@@ -242,6 +249,26 @@ for (const [name, fault] of Object.entries({
       assert.equal(sent(warehouse), 1);
     });
   }
+}
+
+for (const [name, fault, type] of [
+  ["a 401", { http: 401, body: "Unauthorized" }, "SIGN_IN_FAILED"],
+  ["a 403", { http: 403, body: "Forbidden" }, "OUTCOME_UNKNOWN"],
+  ["a redirect", { http: 302, headers: { location: "/login" } }, "OUTCOME_UNKNOWN"],
+  ["its sign-in page", { http: 200, body: "<title>Sign in</title>" }, "OUTCOME_UNKNOWN"],
+]) {
+  test(`a portal that answers with ${name} is said to have an expired session`, async (t) => {
+    const { warehouse } = await setUp(t);
+    const { host, ...options } = warehouse.options;
+    const engine = await createEngine(databricks({ ...options, baseUrl: host }));
+    const expired = /Your session has expired.*Sign in again/;
+    warehouse.inject({ match: DDL, ...fault });
+    const { report } = await engine.sync(CHANGED).catch((error) => error);
+    assert.deepEqual([failureTypes(report), sent(warehouse)], [{ orders: type }, 1]);
+    assert.match(diagnostic(report), expired);
+    warehouse.inject({ times: Infinity, ...fault });
+    await assert.rejects(engine.plan(CHANGED), { name: "ConfigurationError", message: expired });
+  });
 }
 
 test("a silent server is announced, and a read gives it two minutes", async (t) => {

@@ -25,7 +25,6 @@ test("wrong options are refused before anything is sent", () => {
     [{ warehouse_id: "x" }, /no option "warehouse_id".*warehouseId/],
     [{ timeoutSeconds: "5" }, /must be a number/],
     [{ timeoutSeconds: Number.NaN }, /above 0/],
-    [{ baseUrl: "https://example.invalid" }, /not both/],
   ]) {
     assert.throws(() => databricks({ ...OPTIONS, ...options }), { name: "ConfigurationError", message });
   }
@@ -62,6 +61,19 @@ test("a base URL keeps its path, and gets no credential from the environment", a
   process.env.DATABRICKS_TOKEN = "dapi-for-another-host";
   t.after(() => delete process.env.DATABRICKS_TOKEN);
   await planThroughPortal(t, { createEngine, databricks }, { baseUrl: "http://localhost:1/app/dbx/" });
+});
+
+test("a proxy that names its workspace has that workspace's target", () => {
+  for (const [host, warehouseId] of [
+    ["Example.invalid/sql/editor", "abc"],
+    ["https://example.invalid/?o=12", "abc"],
+    ["https://example.invalid", "/sql/1.0/warehouses/abc?o=12"],
+  ]) {
+    assert.deepEqual(
+      databricks({ baseUrl: "http://localhost:1/dbx", host, warehouseId }).target,
+      databricks({ host, warehouseId, token: "a-token" }).target,
+    );
+  }
 });
 
 test("in the browser's build a base URL may be relative to the page", async (t) => {

@@ -21,6 +21,45 @@ test("a sync runs the planned statements, reads the table again and reports prog
   );
 });
 
+test("applies on one engine take turns, even after one that is refused", async (t) => {
+  const { engine, sent } = await live(t, "orders");
+  const { saved, report } = await engine.plan([evolved()]);
+  const rival = await engine.plan([declared({ comment: "A rival's" })]);
+  const [first, refused, ...later] = await Promise.all([
+    engine.apply(saved),
+    engine.apply(rival.saved).catch((error) => error),
+    engine.apply(saved),
+    engine.sync([evolved()]),
+  ]);
+  assert.deepEqual(sent, report.plannedSqlStatements["dev.silver.orders"]);
+  assert.deepEqual(
+    [first.hasChanges, refused.reason, ...later.map((each) => each.hasChanges)],
+    [true, "moved", false, false],
+  );
+});
+
+test("an apply that waits for its turn can be cancelled, and one that waits for a person holds nobody up", async () => {
+  const sent = [];
+  const answers = [];
+  const engine = await createEngine({
+    read: async ({ tables }) => ({ snapshot_version: 1, covers: tables, tables: [] }),
+    execute(statement) {
+      sent.push(statement);
+      return new Promise((resolve) => answers.push(resolve));
+    },
+  });
+  engine.sync([declared({ name: "asking" })], { confirm: () => new Promise(() => {}) });
+  const slow = failedReport(engine.sync([declared({ name: "slow" })]));
+  const stop = new AbortController();
+  const waiting = failedReport(engine.sync([declared({ name: "waiting" })], { signal: stop.signal }));
+  while (sent.length === 0) await tick();
+  stop.abort();
+  assert.equal((await waiting).tables[0].failures[0].exception_type, "CANCELLED");
+  answers[0]({ ok: true });
+  await slow;
+  assert.deepEqual(sent.map(tableOf), ["slow"]);
+});
+
 test("a dry run sends nothing and resolves despite failures", async (t) => {
   const { engine, sent } = await live(t, "orders", "bad");
   const bad = declared({ name: "bad", columns: [{ name: "id", type: "date" }] });

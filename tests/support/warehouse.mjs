@@ -157,7 +157,10 @@ class Warehouse {
       await this.#jobs.at(-1).finished;
     }
     if (fault.hang) await new Promise(() => fault.onHang?.());
-    return fault.http && [fault.http, fault.body ?? { message: "Injected fault." }, fault.headers];
+    const error_code = { 429: "REQUEST_LIMIT_EXCEEDED", 503: "TEMPORARILY_UNAVAILABLE" }[fault.http];
+    return (
+      fault.http && [fault.http, fault.body ?? { error_code, message: "Injected fault." }, fault.headers]
+    );
   }
 
   async #answer(request, id, chunk, fault) {

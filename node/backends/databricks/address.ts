@@ -6,7 +6,14 @@ export interface Address {
   base: string;
   /** Tells apart the workspaces that share a host. */
   workspaceId?: string | undefined;
+  isProxy?: boolean;
+  /** The workspace behind a proxy, if it is known. */
+  behind?: string;
 }
+
+/** What saved plans are bound to. */
+export const labelOf = ({ base, behind = base, workspaceId }: Address): string =>
+  workspaceId ? `${behind}/?o=${workspaceId}` : behind;
 
 export const routingOf = ({ workspaceId }: Address): Record<string, string> =>
   workspaceId ? { "x-databricks-workspace-id": workspaceId } : {};
@@ -47,8 +54,14 @@ export function withWarehouse(address: Address, warehouse: string | undefined): 
   );
 }
 
-/** A proxy of a workspace, whose path is kept. */
-export function proxyAddress(baseUrl: string): Address {
+/** A proxy, whose path is kept, of the workspace at `host`. */
+export function proxyAddress(baseUrl: string, host: string | undefined): Address {
   const url = parse(baseUrl.trim(), globalThis.location?.href);
-  return { base: url.origin + url.pathname.replace(/\/+$/, ""), workspaceId: workspaceIdOf(url) };
+  const workspace = host ? workspaceAddress(host) : undefined;
+  return {
+    base: url.origin + url.pathname.replace(/\/+$/, ""),
+    workspaceId: workspaceIdOf(url) ?? workspace?.workspaceId,
+    isProxy: true,
+    ...(workspace && { behind: workspace.base }),
+  };
 }

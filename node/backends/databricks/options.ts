@@ -8,8 +8,8 @@ export interface DatabricksOptions {
   /** The workspace's URL. */
   host?: string | undefined;
   /**
-   * In place of `host`: your own proxy of the workspace's API. Its path is kept, and in a browser it may be
-   * relative. No credential is sent to it but `token`.
+   * Your own proxy of the workspace's API. Its path is kept, and in a browser it may be relative. No credential
+   * is sent to it but `token`. `host` then only says which workspace is behind it, for saved plans.
    */
   baseUrl?: string | undefined;
   warehouseId?: string | undefined;
@@ -59,9 +59,6 @@ export function checkOptions(options: DatabricksOptions): void {
     }
   }
   checkTimeout(options.timeoutSeconds);
-  if (options.host && options.baseUrl) {
-    throw new ConfigurationError('Give databricks() either "host" or "baseUrl", not both.');
-  }
 }
 
 export const WAREHOUSE_FIX =

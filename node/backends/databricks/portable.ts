@@ -22,7 +22,7 @@ export function databricks(options: DatabricksOptions = {}): Backend {
       `The option "${misplaced}" needs Node and a "host". Through a proxy, use "token".`,
     );
   }
-  const address = withWarehouse(proxyAddress(baseUrl), options.warehouseId);
+  const address = withWarehouse(proxyAddress(baseUrl, options.baseUrl && options.host), options.warehouseId);
   const credentials = new Credentials(callersToken(options.token));
   const workspace = new Workspace(address, credentials, withRequestIds(options.fetch));
   return sqlBackend(new Warehouse(workspace, options.warehouseId, options.timeoutSeconds));

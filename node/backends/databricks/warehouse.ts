@@ -2,14 +2,14 @@ import type { Target } from "../../../wasm/boundary/documents.js";
 import type { CallOptions } from "../../engine/backend.js";
 import { asFault, Fault } from "../../http/fault.js";
 import { Throttle } from "../../http/gate.js";
-import type { Request } from "../../http/transport.js";
 import { retrying, sleep, withTimeLimit } from "../../http/waiting.js";
 import type { QueryOptions, SqlSession } from "../sql/session.js";
 import { withinTimeout } from "../sql/timeout.js";
+import { labelOf } from "./address.js";
 import { MISSING_SCOPE, SIGN_IN_FAILED } from "./credentials.js";
 import { warehouseIdOf } from "./options.js";
 import { failureOf, hasEnded, rowsOf, STATEMENTS, type StatementAnswer, statementPath } from "./results.js";
-import type { Workspace } from "./workspace.js";
+import type { Sending, Workspace } from "./workspace.js";
 
 /** After a stop, how long DDL is watched to learn its fate. Its status can lag by five seconds. */
 const DDL_GRACE_MS = 8000;
@@ -38,10 +38,8 @@ export class Warehouse implements SqlSession {
     setting: string | undefined,
     timeoutSeconds = 900,
   ) {
-    const { base, workspaceId } = workspace.address;
     this.id = warehouseIdOf(setting);
-    const address = workspaceId ? `${base}/?o=${workspaceId}` : base;
-    this.target = { kind: "databricks", address, warehouse: this.id };
+    this.target = { kind: "databricks", address: labelOf(workspace.address), warehouse: this.id };
     this.#timeoutMs = timeoutSeconds * 1000;
     this.#throttle = new Throttle(this.#timeoutMs);
   }
@@ -63,7 +61,7 @@ export class Warehouse implements SqlSession {
   }
 
   /** One request, which tells the user when it is kept waiting. */
-  #request<Answer>(path: string, caller: Caller, request: Omit<Request, "signal"> = {}): Promise<Answer> {
+  #request<Answer>(path: string, caller: Caller, request: Omit<Sending, "signal"> = {}): Promise<Answer> {
     const silent = `${this.workspace.address.base} has not answered for ${SILENCE_NOTICE_MS / 1000} s. Still waiting.`;
     const timer = setTimeout(() => this.#notify(caller, silent), SILENCE_NOTICE_MS);
     return this.workspace
@@ -117,7 +115,7 @@ export class Warehouse implements SqlSession {
           ]
         : undefined,
     });
-    const request = { method: "POST", body, graceMs: call.graceMs } as const;
+    const request = { method: "POST", body, graceMs: call.graceMs, once: !call.isRead } as const;
     const answer = await this.#request<StatementAnswer>(STATEMENTS, call, request).catch(async (error) => {
       throw await this.#explainRefusal(asFault(error), call);
     });
