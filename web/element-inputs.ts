@@ -1,6 +1,8 @@
 // The ways in which a plan reaches the element, and what to say when something else does.
 import type { SavedPlan } from "../wasm/boundary/documents.js";
 import { messageOf } from "../wasm/boundary/errors.js";
+import type { RunReport } from "../wasm/boundary/report-document.js";
+import type { Stop } from "./model/packing.js";
 
 const has = (value: unknown, key: string) => typeof value === "object" && value !== null && key in value;
 
@@ -31,6 +33,17 @@ export function wrongValue(plan: unknown, report: unknown): string | undefined {
     return `"report" is not a JSON report. Set the property, not the attribute, to report.toJSON().`;
   }
   return undefined;
+}
+
+/** The engine rejects with these only before its first statement. */
+const REFUSALS = ["PlanRefusedError", "LockedError", "ConfigurationError", "InputError", "DeclarationError"];
+
+/** What to show for an apply's error. It goes by names, as the error may have come from a server as JSON. */
+export function endingOf(error: unknown): { report?: RunReport; stop?: Stop } {
+  const { name, message = messageOf(error), report } = Object(error);
+  if (report) return { report: report.toJSON?.() ?? report };
+  const kind = REFUSALS.includes(name) ? "refused" : "broke off";
+  return { stop: { kind, message: String(message), at: new Date().toISOString() } };
 }
 
 /**

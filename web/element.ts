@@ -2,17 +2,25 @@ import { h, render } from "preact";
 import { setWasmSource } from "../wasm/boundary/core.js";
 import type { SavedPlan } from "../wasm/boundary/documents.js";
 import type { RunReport } from "../wasm/boundary/report-document.js";
-import { fetchPlan, reactProperty, wrongValue } from "./element-inputs.js";
+import { endingOf, fetchPlan, reactProperty, wrongValue } from "./element-inputs.js";
 import type { DeltaPlanReviewEventMap, Emit, TableSelectDetail } from "./model/events.js";
+import { same } from "./model/same.js";
 import { styleSheet } from "./styles/index.js";
 import { App } from "./view/app.js";
+import { Stopped } from "./view/stopped.js";
 
 // A server that renders a portal imports this module too, and has no DOM.
 const Base = globalThis.HTMLElement ?? (class {} as typeof HTMLElement);
-const PROPERTIES = ["wasmUrl", "plan", "report", "src", "table", "theme"] as const;
+const PROPERTIES = ["wasmUrl", "plan", "report", "error", "src", "table", "theme"] as const;
 
 let sheet: CSSStyleSheet | undefined;
 let wasmUrl: string | undefined;
+
+/** What the host says became of a plan. */
+interface Outcome {
+  report?: RunReport | undefined;
+  failure?: ({ error: unknown } & ReturnType<typeof endingOf>) | undefined;
+}
 
 type Listeners = {
   [Name in keyof DeltaPlanReviewEventMap as `on${Name}`]?:
@@ -30,6 +38,7 @@ type Listening<Options> = <Name extends keyof DeltaPlanReviewEventMap>(
 export interface DeltaPlanReviewProps extends Listeners {
   plan?: SavedPlan | undefined;
   report?: RunReport | undefined;
+  error?: unknown;
   src?: string | undefined;
   table?: string | undefined;
   theme?: "auto" | "light" | "dark" | undefined;
@@ -38,39 +47,51 @@ export interface DeltaPlanReviewProps extends Listeners {
 
 /** `<delta-plan-review>`: the review page's view, in a shadow root. */
 export class DeltaPlanReview extends Base {
-  static readonly observedAttributes = ["src", "table", "wasm-url", "plan", "report"];
+  static readonly observedAttributes = ["src", "table", "wasm-url", "plan", "report", "error"];
 
   declare addEventListener: Listening<AddEventListenerOptions> & HTMLElement["addEventListener"];
   declare removeEventListener: Listening<EventListenerOptions> & HTMLElement["removeEventListener"];
 
   readonly #root = this.attachShadow({ mode: "open" });
   #plan: SavedPlan | undefined;
-  #report: RunReport | undefined;
+  #outcome: Outcome = {};
+  /** The part of it that was set since the last plan and the last drawing, and so may be the next plan's. */
+  #newOutcome: Outcome = {};
   /** Set while `src`, and not `plan`, says what is shown. */
   #fetched: { stop: AbortController; plan?: SavedPlan; error?: string } | undefined;
   #readersTable: string | undefined;
   #errorTold = false;
   #scheduled = false;
 
-  /** The saved plan to show. Assign a new object to change it. */
+  /** The saved plan to show. Assign a new object to change it. Another plan clears `report` and `error`. */
   get plan(): SavedPlan | undefined {
     return this.#fetched ? this.#fetched.plan : this.#plan;
   }
   set plan(plan: SavedPlan | undefined) {
     plan ??= undefined;
     const changesView = this.#fetched ? plan !== undefined : plan !== this.#plan;
+    if (changesView && !same(plan, this.plan)) this.#leavePlan();
     this.#plan = plan;
     if (changesView) this.#showFrom(plan === undefined ? this.src : undefined);
   }
 
   /** Optional: the JSON report of the plan, or of the run that applied it. It is checked against the plan. */
   get report(): RunReport | undefined {
-    return this.#report;
+    return this.#outcome.report;
   }
   set report(report: RunReport | undefined) {
-    if ((report ?? undefined) !== this.#report) this.#errorTold = false;
-    this.#report = report ?? undefined;
-    this.#update();
+    report ??= undefined;
+    const isNew = report !== this.report;
+    if (isNew) this.#errorTold = false;
+    this.#take({ report, ...(isNew && report && { failure: undefined }) });
+  }
+
+  /** What `engine.apply` rejected with, or its `{ name, message, report }`. It is shown until there is a new `report`. */
+  get error(): unknown {
+    return this.#outcome.failure?.error;
+  }
+  set error(error: unknown) {
+    this.#take({ failure: error ? { error, ...endingOf(error) } : undefined });
   }
 
   /** The URL of a saved plan to fetch. */
@@ -123,15 +144,29 @@ export class DeltaPlanReview extends Base {
   }
 
   attributeChangedCallback(name: string, before: string | null, value: string | null): void {
-    if (name === "plan" || name === "report") {
+    if (name === "plan" || name === "report" || name === "error") {
       // React records its props only after it has set the attributes.
       queueMicrotask(() => Reflect.set(this, name, reactProperty(this, name) ?? value));
       return;
     }
     if (value === before) return;
-    if (name === "src" && (value || this.#fetched)) this.#showFrom(value);
+    if (name === "src" && (value || this.#fetched)) {
+      this.#leavePlan();
+      this.#showFrom(value);
+    }
     if (name === "wasm-url") this.#loadCoreFrom(value);
     this.#update();
+  }
+
+  #take(part: Outcome): void {
+    Object.assign(this.#outcome, part);
+    Object.assign(this.#newOutcome, part);
+    this.#update();
+  }
+
+  #leavePlan(): void {
+    if (this.plan || this.#fetched) this.#outcome = this.#newOutcome;
+    this.#newOutcome = {};
   }
 
   #reflect(attribute: string, value: string | undefined): void {
@@ -181,10 +216,13 @@ export class DeltaPlanReview extends Base {
     this.#scheduled = true;
     queueMicrotask(() => {
       this.#scheduled = false;
-      const { plan, report, table } = this;
+      this.#newOutcome = {};
+      const { plan, table } = this;
+      const { report, stop } = this.#outcome.failure ?? { report: this.report, stop: undefined };
       const error = this.#fetched?.error ?? wrongValue(plan, report);
       const loading = this.#fetched !== undefined && !plan && !error;
-      const view = h(App, { plan, report, table, loading, error, emit: this.#emit });
+      const app = h(App, { plan, report, table, loading, error, emit: this.#emit });
+      const view = stop ? h(Stopped, { stop, children: plan && app }) : app;
       render(this.isConnected ? view : null, this.#root);
       if (error) this.#emit("planerror", { message: error });
     });

@@ -6,7 +6,7 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
 import { after, test } from "node:test";
-import { plan } from "delta-engine";
+import { createEngine, databricks, memoryCatalog, plan } from "delta-engine";
 import { build } from "vite";
 import { ROOT, workspace } from "../support/cli.mjs";
 import { startWarehouse } from "../support/warehouse.mjs";
@@ -28,7 +28,7 @@ const app = workspace(
   { after },
   {
     ...Object.fromEntries(
-      ["Review.tsx", "delta-plan-review.d.ts", "proxied.js", "proxy.mjs"].map((file) => [
+      ["Review.tsx", "delta-plan-review.d.ts", "proxied.js", "approve.js", "proxy.mjs"].map((file) => [
         file,
         example(file),
       ]),
@@ -56,7 +56,8 @@ const app = workspace(
       import synced from "./synced.json";
       import { portalEngine } from "./proxied.js";
       import { Review } from "./Review.tsx";
-      window.portalEngine = portalEngine;
+      import { approve } from "./approve.js";
+      Object.assign(window, { portalEngine, approve });
       const root = createRoot(document.querySelector("#app"));
       window.swap = () => root.render(<><Review plan={{ ...shop }} /><Review plan={synced} /></>);
       swap();`,
@@ -101,9 +102,14 @@ const { proxy } = await import(fileUrl(app, "proxy.mjs"));
 
 /** The request IDs of the changes that reached the proxy, and how many more of their answers to lose. */
 const changes = { ids: [], toDrop: 0 };
+/** What stands in front of the proxy may answer in its place. */
+const front = { signedOut: false, proxyDies: false };
 
 function api(request, response) {
   if (request.headers["x-csrf-token"] !== "secret") return response.writeHead(403).end();
+  if (front.signedOut) return response.writeHead(302, { location: "/bare.html" }).end();
+  const writeHead = response.writeHead.bind(response);
+  response.writeHead = (...head) => writeHead(...(front.proxyDies && body.includes('"ALTER') ? [503] : head));
   const end = response.end.bind(response);
   let body = "";
   request.on("data", (chunk) => {
@@ -228,6 +234,16 @@ test("the manual's JSX types accept its component, and refuse wrong props", () =
   assert.deepEqual([status, stdout], [0, ""]);
 });
 
+/** A computed colour as it is painted, however the browser spells it. */
+const painted = (page, selector, property = "backgroundColor") =>
+  page.locator(selector).evaluate((part, key) => {
+    const canvas = new OffscreenCanvas(1, 1).getContext("2d");
+    canvas.fillStyle = getComputedStyle(part)[key];
+    canvas.fillRect(0, 0, 1, 1);
+    const [red, green, blue, alpha] = canvas.getImageData(0, 0, 1, 1).data;
+    return alpha === 255 ? `rgb(${red}, ${green}, ${blue})` : "translucent";
+  }, property);
+
 browserTest("in plain HTML, attributes load the plan and variables theme it", async (t) => {
   const page = await open(t, "/plain.html");
   await sees(page, ".detail-head", "prod.sales.orders");
@@ -240,8 +256,7 @@ browserTest("in plain HTML, attributes load the plan and variables theme it", as
       .first()
       .evaluate((part) => ["color", "fontSize", "lineHeight"].map((key) => getComputedStyle(part)[key]));
   assert.deepEqual(await type(".comparison"), await type(".review"));
-  const background = () =>
-    page.locator(".summary").evaluate((card) => getComputedStyle(card).backgroundColor);
+  const background = () => painted(page, ".summary");
   assert.equal(await background(), "rgb(22, 26, 33)");
   await page.evaluate(() => document.body.style.setProperty("--delta-surface", "rgb(1, 2, 3)"));
   assert.equal(await background(), "rgb(1, 2, 3)");
@@ -287,13 +302,16 @@ browserTest("a portal's own variables can feed the theme, whatever they are call
   };
   const entries = Object.entries(colours);
   await setVariables(page, entries.map(([name, colour]) => `--${name}: ${colour}`).join(";"));
-  const seen = await page.locator("delta-plan-review").evaluate((element, names) => {
+  await page.locator("delta-plan-review").evaluate((element, names) => {
     for (const name of names) element.style.setProperty(`--delta-${name}`, `var(--${name})`);
-    const style = (selector) => getComputedStyle(element.shadowRoot.querySelector(selector));
-    const { borderLeftColor: border, backgroundColor: surface, color: text } = style(".summary");
     element.shadowRoot.querySelector("input[type=search]").focus();
-    return { accent: style(":focus").outlineColor, border, surface, text };
   }, Object.keys(colours));
+  const seen = {
+    accent: await painted(page, "input[type=search]", "outlineColor"),
+    border: await painted(page, ".summary", "borderLeftColor"),
+    surface: await painted(page, ".summary"),
+    text: await painted(page, ".summary", "color"),
+  };
   assert.deepEqual(seen, colours);
 });
 
@@ -307,10 +325,21 @@ for (const colorScheme of ["light", "dark"]) {
       "--delta-sunken: #f4f1ea",
       "--delta-text: #111",
       "--delta-text: #eee",
-      `--delta-surface: transparent; background: ${colorScheme === "dark" ? "#111" : "#fff"}`,
+      "--delta-surface: transparent; background: #fff",
+      "--delta-surface: transparent; --delta-accent: #0b6b5c; background: #111",
+      "--delta-surface: transparent; --delta-text: #eee; background: #111",
+      "--delta-surface: #ffffff20; --delta-sunken: #0000000d; background: #111",
+      "--delta-surface: #00000080",
+      "--delta-surface: #808080",
+      "--delta-surface: #999; --delta-sunken: #555",
+      "--delta-surface: #777; --delta-text: #000",
+      "--delta-surface: #999; --delta-text: #fff",
+      "--delta-surface: #f55",
+      "--delta-sunken: #888",
     ]) {
       await setVariables(page, css);
       await assertReadable(page, css);
+      assert.notEqual(await painted(page, ".summary"), "translucent", css);
     }
   });
 
@@ -322,9 +351,7 @@ for (const colorScheme of ["light", "dark"]) {
       await assign(page, { theme });
       for (const accent of ["#7c3aed", "#ffe08a", "#00f", "#0f0"]) {
         await setVariables(page, `--delta-accent: ${accent}`);
-        const surface = await page
-          .locator(".summary")
-          .evaluate((card) => getComputedStyle(card).backgroundColor);
+        const surface = await painted(page, ".summary");
         assert.equal(surface, surfaces[theme] ?? surfaces[colorScheme]);
         await assertReadable(page, `${theme} ${accent}`);
       }
@@ -346,7 +373,7 @@ browserTest("events tell of the check and of edits, and a new plan starts afresh
   await page.getByRole("button", { name: "Reset" }).click();
   await page.waitForFunction(() => events.at(-1).result?.state === "unchanged");
 
-  await assign(page, { plan: synced });
+  await assign(page, { plan: synced, report });
   await sees(page, "[role=alert]", "Do not rely on this plan");
   assert.equal((await lastEvent(page, "plancheck")).matches, false);
   assert.equal(await page.locator(".what-if").count(), 0);
@@ -418,7 +445,7 @@ browserTest("a browser plans through a portal's proxy with its own fetch", async
   const orders = table("dev.silver.orders", { note: "string" }, { primary_key: undefined, properties: {} });
   const statements = await page.evaluate(
     async ([warehouseId, tables]) => {
-      const engine = await portalEngine(warehouseId, "secret");
+      const engine = await portalEngine({ warehouseId }, "secret");
       return (await engine.plan(tables)).report.plannedSqlStatements;
     },
     [warehouse.warehouseId, [orders]],
@@ -431,7 +458,7 @@ browserTest("a browser plans through a portal's proxy with its own fetch", async
 const syncThrough = (page, name) =>
   page.evaluate(
     async ([warehouseId, tables]) => {
-      const engine = await portalEngine(warehouseId, "secret");
+      const engine = await portalEngine({ warehouseId }, "secret");
       return (await engine.sync(tables).catch((error) => error.report)).tables[0];
     },
     [warehouse.warehouseId, [table(name, { note: "string" }, { primary_key: undefined, properties: {} })]],
@@ -458,6 +485,108 @@ browserTest(
     assert.equal(new Set(changes.ids).size, 1);
   },
 );
+
+/** A page whose element shows a plan that was made elsewhere, to add a column to a new table. */
+async function approving(t, name) {
+  Object.assign(changes, { ids: [], toDrop: 0 });
+  t.after(() => Object.assign(front, { signedOut: false, proxyDies: false }));
+  warehouse.sql(`CREATE TABLE dev.silver.${name} (id BIGINT NOT NULL)`);
+  const ci = await createEngine(databricks(warehouse.options), { targetName: "prod" });
+  const { saved } = await ci.plan([
+    table(`dev.silver.${name}`, { note: "string" }, { primary_key: undefined, properties: {} }),
+  ]);
+  const page = await open(t, "/index.html");
+  await sees(page, ".check", MATCHES);
+  await page.evaluate((plan) => {
+    document.querySelector("#app").remove();
+    const review = Object.assign(document.createElement("delta-plan-review"), { plan });
+    document.querySelector("main").append(review);
+  }, saved);
+  const { host, warehouseId } = warehouse;
+  const approve = (clicks = 1, workspace = { host, warehouseId }) =>
+    page.evaluate(
+      async ([length, given]) => {
+        const engine = await portalEngine(given, "secret");
+        await Promise.all(
+          Array.from({ length }, () => approve(engine, document.querySelector("delta-plan-review"))),
+        );
+      },
+      [clicks, workspace],
+    );
+  const sent = () =>
+    warehouse.statements.filter((sql) => sql.startsWith("ALTER") && sql.includes(name)).length;
+  return { page, approve, sent };
+}
+
+browserTest("a plan from CI is applied through the proxy, once for a double click", async (t) => {
+  const { page, approve, sent } = await approving(t, "from_ci");
+  await approve(1, { warehouseId: warehouse.warehouseId });
+  await sees(page, ".stopped", /was refused, and nothing was run.*another target.*"host" beside "baseUrl"/s);
+  await approve(2);
+  await sees(page, ".headline", "Nothing to apply: 1 table in sync");
+  await sees(page, ".check", MATCHES);
+  assert.equal(sent(), 1);
+});
+
+browserTest("a 503 for a proxy that died after passing a change on is a lost answer", async (t) => {
+  const { page, approve, sent } = await approving(t, "balanced");
+  front.proxyDies = true;
+  await approve();
+  await sees(page, ".headline", "Applied to 1 table");
+  assert.equal(sent(), 1);
+});
+
+browserTest("the element shows an expired session, a failed apply and a refusal", async (t) => {
+  const { page, approve } = await approving(t, "refusing");
+  front.signedOut = true;
+  await approve();
+  await sees(page, ".stopped", /nothing was run.*Your session has expired.*Sign in again/s);
+  front.signedOut = false;
+  warehouse.inject({ match: /^ALTER.*refusing/, fail: "[PERMISSION_DENIED] No." });
+  await approve();
+  await sees(page, ".headline", "The apply failed for 1 table");
+  await sees(page, ".check", MATCHES);
+  warehouse.sql("ALTER TABLE dev.silver.refusing ADD COLUMN hotfix STRING");
+  await approve();
+  await sees(page, ".stopped", /was refused.*has moved.*hotfix/s);
+  await page.getByRole("button", { name: "The plan that it was to apply" }).click();
+  await sees(page, ".headline", "This plan was refused");
+  assert.doesNotMatch(await page.locator(".review").first().innerText(), /will change/);
+  await assertAccessible(page);
+  await assign(page, { error: { name: "TypeError", message: "Failed to fetch" } });
+  await sees(page, ".stopped", /stopped with an error.*Failed to fetch/s);
+});
+
+browserTest("another plan clears the report and the error, unless they come with it", async (t) => {
+  const engine = await createEngine(memoryCatalog());
+  const { saved } = await engine.plan([table("dev.silver.fresh", {})]);
+  const report = (await engine.apply(saved)).toJSON();
+  const error = { name: "LockedError", message: "Held." };
+  const page = await mount(t, { report });
+  for (const [properties, headline] of [
+    [{ plan: saved }, "Applied"],
+    [{ plan: { ...saved } }, "Applied"],
+    [{ plan: synced }, "No changes"],
+    [{ report, plan: saved }, "Applied"],
+    [{ src: "/plan.json" }, "4 tables failed"],
+    [{ plan: saved, report }, "Applied"],
+    [{ error }, "refused"],
+    [{ plan: synced }, "No changes"],
+  ]) {
+    await assign(page, properties);
+    await sees(page, ".headline", headline);
+    if (!properties.error) await sees(page, ".check", MATCHES);
+  }
+  assert.deepEqual(await page.evaluate(() => events.filter(({ matches }) => !matches)), []);
+});
+
+browserTest("the proxy passes Retry-After on", async (t) => {
+  const { page, approve, sent } = await approving(t, "throttled");
+  warehouse.inject({ match: /^ALTER.*throttled/, http: 429, headers: { "retry-after": "86400" } });
+  await approve();
+  await sees(page, ".review", "It asks for a wait of 86400 s");
+  assert.equal(sent(), 0);
+});
 
 browserTest("a proxy on another origin is asked to allow no new header", async (t) => {
   const asked = new Set();
