@@ -52,7 +52,7 @@ void write_function(JsonWriter& json, const Function& function, TypeStyle style)
     json.key("type").text(spell(parameter.type, style));
     json.optional("comment", parameter.comment);
   });
-  json.key("returns").text(spell(function.returns, style));
+  json.optional("returns", spell(function.returns, style));
   json.optional("body", function.body);
 }
 

@@ -168,9 +168,10 @@ export interface FunctionDeclaration extends AccessKeys {
   readonly catalog: string;
   readonly schema: string;
   readonly name: string;
-  readonly returns: string;
   /** The SQL that follows `RETURN`. */
   readonly body: string;
+  /** Without it, the platform takes the type of the body. */
+  readonly returns?: string;
   readonly parameters?: readonly {
     readonly name: string;
     readonly type: string;

@@ -55,8 +55,8 @@ Desired read_schema(JsonReader& reader, Json entry) {
 }
 
 Desired read_function(JsonReader& reader, Json entry) {
-  const auto [catalog, schema, name, returns, body, parameters, comment, owner, grants, ignore_grants,
-              accept] = reader.members(entry, kFunctionKeys, 5);
+  const auto [catalog, schema, name, body, returns, parameters, comment, owner, grants, ignore_grants,
+              accept] = reader.members(entry, kFunctionKeys, 4);
   DesiredFunction function(
       ObjectId::of(reader.text(catalog), reader.text(schema), reader.text(name), NameForm::Function));
   read_shared_keys(reader, {comment, owner, grants, ignore_grants, accept}, function);

@@ -120,6 +120,14 @@ ViewFollower::ViewFollower(const Estate& estate) : estate_(estate) {
       before_[edge.to] = live_columns(estate, named);
       if (named.is_selected && !is_view(named) && !named.reading.error && named.desired->scope == Scope::Full)
         after_[edge.to] = listed_columns(named.desired);
+      // A function that declares no result keeps its type, or with a new body gets one that is not known.
+      if (const auto* function = named.desired.as<Function>();
+          function != nullptr && !is_typed(function->returns)) {
+        const auto* live = named.settled() == nullptr ? nullptr : named.settled()->as<ObservedFunction>();
+        after_.erase(edge.to);
+        if (live != nullptr && !same_query(function->body, sql_taken_for(*live, live->body, function->body)))
+          after_[edge.to].is_open = true;
+      }
     }
     follow_view(place);
   }

@@ -23,7 +23,8 @@ bool DesiredObject::leaves_tag(std::string_view key) const {
 
 std::string Function::signature(TypeStyle style) const {
   const auto shown = [&](const Field& field) { return field.name.text() + ": " + spell(field.type, style); };
-  return "(" + join(parameters, ", ", shown) + ") → " + spell(returns, style);
+  const std::string result = spell(returns, style);
+  return "(" + join(parameters, ", ", shown) + (result.empty() ? ")" : ") → " + result);
 }
 
 std::vector<ObjectId> former_names(const Desired& object) {

@@ -82,7 +82,8 @@ Changes new_sql(const char* subject, const std::string& was, const std::string& 
 Changes new_function(const ReplaceFunction& change) {
   const ObservedFunction& was = *change.observed;
   Changes changes = new_sql("body", was.body, change.to.body);
-  if (change.to.signature() != was.signature())
+  // One that declares no result ends after its parameters.
+  if (change.to.signature() != was.signature() && !was.signature().starts_with(change.to.signature() + " →"))
     changes.insert(changes.begin(), changed(ChangeKind::Definition, "signature",
                                             {change.to.signature(), "(was " + was.signature() + ")"}));
   if (change.comment != was.comment)

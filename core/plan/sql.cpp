@@ -47,8 +47,9 @@ std::string function_clauses(const ObjectId& name, const Function& definition, c
   const auto parameter = [](const Field& field) {
     return name_sql(field.name) + type_clause(field) + comment_clause(field.comment);
   };
-  return fmt::format("FUNCTION {}({}) RETURNS {}{} RETURN {}", name.sql(),
-                     join(definition.parameters, ", ", parameter), spell(definition.returns, TypeStyle::Sql),
+  const std::string result = spell(definition.returns, TypeStyle::Sql);
+  return fmt::format("FUNCTION {}({}){}{} RETURN {}", name.sql(),
+                     join(definition.parameters, ", ", parameter), result.empty() ? "" : " RETURNS " + result,
                      comment_clause(comment), body);
 }
 

@@ -45,6 +45,33 @@ test("a view that is set again keeps its grants, and its columns' comments and t
   await assertInSync();
 });
 
+test("a function that declares no result has its body's type, and a view of it follows", async (t) => {
+  const { declared, apply, assertInSync, ran, catalog } = await emptyCatalog(t);
+  const weight = { ...AT, name: "weight", parameters: [{ name: "kg", type: "int" }], body: "kg" };
+  Object.assign(declared, {
+    schemas: [{ catalog: "dev", name: "silver" }],
+    functions: [weight],
+    tables: [{ ...AT, name: "crates", columns: [{ name: "kg", type: "int" }] }],
+    views: [{ ...AT, name: "loads", query: "SELECT dev.silver.weight(kg) AS kg FROM dev.silver.crates" }],
+  });
+  const edits = [
+    [{}, "int"],
+    [{ comment: "Net" }, "int"],
+    [{ body: "CAST(kg AS BIGINT)" }, "bigint"],
+  ];
+  for (const [edit, type] of edits) {
+    Object.assign(weight, edit);
+    assert.deepEqual(failures(await apply()), []);
+    assert.equal(catalog.table("dev.silver.loads").columns[0].type.name, type);
+    await assertInSync();
+  }
+  // A new comment must not change the type.
+  const stated = ran().flatMap((sql) =>
+    /FUNCTION silver\.weight\(/.test(sql) ? sql.includes("RETURNS INT") : [],
+  );
+  assert.deepEqual(stated, [false, true, false]);
+});
+
 test("a saved plan does the same", async (t) => {
   const { engine, declared, parts, wanted } = await widened(t);
   await engine.apply((await engine.plan(declared)).saved);

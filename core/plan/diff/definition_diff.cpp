@@ -50,6 +50,12 @@ void diff_function(Drift& drift, const DesiredFunction& desired, const ObservedF
   ReplaceFunction replace{&observed, desired,
                           desired.states(ObjectFact::Comment) ? desired.comment : observed.comment,
                           observed.tags};
+  // A type that is not declared is not compared. It stays, unless there is new SQL for the platform to work
+  // it out from.
+  if (spell(desired.returns, TypeStyle::Sql).empty()) {
+    replace.to.returns = observed.returns;
+    if (replace.changes_behaviour()) replace.to.returns = {};
+  }
   bool rewords = replace.comment != observed.comment;
   const NameIndex former(observed.parameters);
   for (Field& parameter : replace.to.parameters) {

@@ -8,9 +8,11 @@ import {
   requireControl,
   shownSql,
 } from "./access.mjs";
+import { compile } from "./expressions.mjs";
 import { select } from "./rows.mjs";
-import { parseQuery } from "./syntax.mjs";
+import { parseExpression, parseQuery } from "./syntax.mjs";
 import { SqlError, Tokens } from "./tokens.mjs";
+import { readType, writeType } from "./types.mjs";
 
 const schemaOf = (name) => name.slice(0, name.lastIndexOf("."));
 const comment = (sql) => (sql.take("COMMENT") ? sql.string() : undefined);
@@ -96,10 +98,17 @@ export function createFunction(catalog, sql, replace) {
   const types = (list) => list.map(({ type }) => type.toUpperCase()).join();
   if (catalog.functions.has(name) && types(catalog.function(name).parameters) !== types(parameters))
     throw new SqlError("INVALID_PARAMETER_VALUE", `The parameters of ${name} cannot change.`);
-  sql.expect("RETURNS");
-  const head = { name, parameters, returns: sql.expression(["COMMENT", "RETURN"]), comment: comment(sql) };
+  const stated = sql.take("RETURNS") ? sql.expression(["COMMENT", "RETURN"]) : undefined;
+  const head = { name, parameters, comment: comment(sql) };
   sql.expect("RETURN");
-  catalog.functions.set(name, { ...head, body: readQuery(catalog, sql), ...newAccess(catalog) });
+  const body = readQuery(catalog, sql);
+  const returns = stated ?? typeOfBody(catalog, parameters, body);
+  catalog.functions.set(name, { ...head, returns, body, ...newAccess(catalog) });
+}
+
+function typeOfBody(catalog, parameters, body) {
+  const columns = parameters.map(({ name, type }) => ({ name, type: readType(new Tokens(type)) }));
+  return writeType(compile(parseExpression(body), { catalog, columns }).type);
 }
 
 export function dropFunction(catalog, sql) {
