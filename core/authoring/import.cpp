@@ -273,7 +273,7 @@ std::vector<Desired> import_scripted(scripts::Outcome& outcome, const Selection&
     if (!selection.holds(filled)) continue;
     const std::string name = created.object->name.full();
     const auto remark = [&](scripts::Remark::Level level, std::string message) {
-      outcome.remarks.push_back({created.place, level, std::move(message)});
+      outcome.remarks.push_back({created.place, level, std::move(message), name});
     };
     try {
       Mirror mirror = mirror_scripted(created.object, variables);

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "core/authoring/import.h"
+#include "core/backends/scripts/migrations.h"
 #include "core/documents/declarations.h"
 #include "core/protocol/commands.h"
 #include "core/protocol/run_request.h"
@@ -8,10 +9,14 @@
 namespace delta_engine::commands {
 namespace {
 
+std::vector<scripts::Script> files_in(Json list) {
+  std::vector<scripts::Script> files;
+  for (const Json file : list) files.push_back({file["name"].text(), file["text"].text()});
+  return files;
+}
+
 void import_scripts(Json request, JsonWriter& json) {
-  std::vector<scripts::Script> sources;
-  for (const Json script : request["scripts"])
-    sources.push_back({script["name"].text(), script["text"].text()});
+  const auto sources = in_running_order(files_in(request["scripts"]), files_in(request["lists"]));
   scripts::Values values;
   for (const Json value : request["variables"]) values.emplace(value.key(), value.text());
   scripts::Variables variables(std::move(values));
@@ -24,15 +29,19 @@ void import_scripts(Json request, JsonWriter& json) {
   lists.object([&] { write_declarations(lists, tables); });
   // A variable's name needs no escapes in JSON.
   const std::string hidden = lists.take();
-  const Strings unset = variables.unset_in(hidden);
+  std::set<std::string> unset;
+  for (std::string& name : variables.names_in(hidden)) {
+    if (request["variables"][name].missing()) unset.insert(std::move(name));
+  }
   json.object([&] {
     json.key("declarations").copy(JsonDocument(variables.shown(hidden)).root());
-    json.key("unset").texts(std::set(unset.begin(), unset.end()));
+    json.key("unset").texts(unset);
     json.key("remarks").objects(outcome.remarks, [&](const scripts::Remark& remark) {
       json.key("file").text(sources[remark.place.script].name);
       json.key("line").count(remark.place.line);
       json.key("level").text(name_in(scripts::kLevelNames, remark.level));
       json.key("message").text(variables.shown(remark.message));
+      json.optional("object", variables.shown(remark.object));
     });
   });
 }

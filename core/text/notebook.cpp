@@ -50,8 +50,11 @@ std::vector<Cell> notebook_cells(std::string_view source, std::string_view langu
       cells.push_back({std::string(language), number});
       if (const std::string_view text = trimmed(line); text.starts_with('%')) {
         const std::string_view command = text.substr(0, text.find_first_of(" \t"));
-        cells.back().language = lowercase(command.substr(1));
+        const std::string word = lowercase(command.substr(command.starts_with("%%") ? 2 : 1));
+        cells.back().language = word == "sparksql" ? "sql" : word;
         line = text.substr(command.size());
+        // Jupyter's commands take options.
+        if (trimmed(line).starts_with('-')) line = {};
       }
     }
     cells.back().text.append(line) += '\n';

@@ -238,7 +238,10 @@ std::vector<std::string_view> split_statements(std::string_view script) {
       } else if (!is_open) {
         is_open = true;
         rest = script.substr(start);
-        if (token.is("begin")) break;
+        if (token.is("begin")) {
+          const Token second = Lexer(lexer).next();
+          if (!second.is(";") && !second.is("transaction")) break;
+        }
       } else if (token.is("procedure") && follows_create) {
         break;
       }

@@ -1,4 +1,5 @@
-import { resolve } from "node:path";
+import { readdirSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { MIB, mebibytes } from "../../wasm/declarations/limits.js";
 import { readTextFile } from "../files/read-file.js";
 import { displayPath, fileError } from "../files/source-error.js";
@@ -6,22 +7,31 @@ import { findFiles, LOOKS_SCRIPTED, realPath } from "./find-files.js";
 
 const FILE_BYTES = 16 * MIB;
 const TOTAL_BYTES = 64 * MIB;
+const LISTS_SCRIPTS = /^sqitch\.plan$|(changelog.*|^master)\.(xml|ya?ml|json)$/i;
 
-/** The scripts that files, folders and globs lead to, each once, in the order of reading. Throws `SourceError`. */
-export async function readScripts(patterns: readonly string[]): Promise<{ name: string; text: string }[]> {
-  const shown = (path: string) => displayPath(resolve(path));
+type TextFile = { name: string; text: string };
+
+const shown = (path: string) => displayPath(resolve(path));
+
+/** The scripts that files, folders and globs lead to, each once. Throws `SourceError`. */
+export async function readScripts(
+  patterns: readonly string[],
+): Promise<{ scripts: TextFile[]; lists: TextFile[] }> {
   const paths: string[] = [];
   for (const pattern of patterns) {
     const met = await findFiles({ path: resolve(pattern) }, shown);
     const found = met.filter(({ path, named }) => named || LOOKS_SCRIPTED.test(path));
     if (found.length === 0)
-      throw fileError(shown(pattern), "No script (.sql, .ddl, .py or .scala) is found here. Check the path.");
+      throw fileError(
+        shown(pattern),
+        "No script (.sql, .ddl, .ipynb, .py or .scala) is found here. Check the path.",
+      );
     for (const { path } of found) paths.push(path);
   }
 
-  const scripts = new Map<string, { name: string; text: string }>();
+  const scripts = new Map<string, TextFile>();
   let size = 0;
-  for (const path of inNumberOrder(paths)) {
+  for (const path of paths) {
     const name = shown(path);
     const text = readTextFile(path, "script", FILE_BYTES, name);
     const identity = realPath(path);
@@ -34,15 +44,30 @@ export async function readScripts(patterns: readonly string[]): Promise<{ name: 
         `With this file the scripts are over ${mebibytes(TOTAL_BYTES)}, which is the limit.`,
       );
   }
-  return [...scripts.values()];
+  return { scripts: [...scripts.values()], lists: listsNear(paths) };
 }
 
-/** Shells and folders put `V10` before `V2`, which nobody means. Any other order stays. */
-function inNumberOrder(paths: string[]): string[] {
-  const padded = (path: string) => path.replace(/\d+/g, (digits) => digits.padStart(20, "0"));
-  const isMisplaced = (path: string, at: number) => {
-    const next = paths[at + 1] ?? path;
-    return path < next && padded(path) > padded(next);
-  };
-  return paths.some(isMisplaced) ? paths.toSorted((a, b) => (padded(a) < padded(b) ? -1 : 1)) : paths;
+/** Sqitch and Liquibase keep the order in a file of their own, beside the scripts or up to two folders above. */
+function listsNear(paths: string[]): TextFile[] {
+  const folders = new Set(paths.map(dirname).flatMap((own) => [own, dirname(own), dirname(dirname(own))]));
+  return [...folders]
+    .sort((a, b) => b.length - a.length)
+    .flatMap((folder) =>
+      filesIn(folder).flatMap((name) => (LISTS_SCRIPTS.test(name) ? join(folder, name) : [])),
+    )
+    .map((path) => ({
+      name: shown(path),
+      text: readTextFile(path, "list of scripts", FILE_BYTES, shown(path)),
+    }));
+}
+
+function filesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
+      entry.isFile() ? entry.name : [],
+    );
+  } catch {
+    // A folder above the scripts need not be the user's to read.
+    return [];
+  }
 }

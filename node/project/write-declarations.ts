@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
-import { lstat } from "node:fs/promises";
+import { lstat, readFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
+import { groupBy } from "../../wasm/boundary/groups.js";
 import { redactData } from "../../wasm/boundary/secrets.js";
 import type { Spellings } from "../../wasm/declarations/escape-names.js";
-import type { Entry } from "../../wasm/declarations/lists.js";
+import { type Entry, entriesIn, isDocument } from "../../wasm/declarations/lists.js";
 import { nameOf } from "../../wasm/declarations/mapping.js";
+import { parseText } from "../../wasm/declarations/parse.js";
 import { rewritePlaces } from "../../wasm/declarations/variable-places.js";
 import type { Variables } from "../../wasm/declarations/variables.js";
 import { writeModule } from "../../wasm/declarations/write-module.js";
@@ -18,8 +20,8 @@ export interface WriteOptions {
   format?: "yaml" | "ts" | undefined;
   force?: boolean | undefined;
   spellings?: Spellings | undefined;
-  /** The file that declares a table already, by the table's full name. */
-  declaredIn?: ReadonlyMap<string, string> | undefined;
+  /** What is declared already, and where. */
+  declared?: readonly (Entry & { file: string })[] | undefined;
   /** Given when each `${name}` in the declarations is a variable, and not text. It need not hold them all. */
   variables?: Variables | undefined;
 }
@@ -51,42 +53,67 @@ function filledName({ declaration }: Entry, variables: Variables | undefined): s
   return nameOf(rewritePlaces(declaration, (text) => text.replace(VARIABLE, value)));
 }
 
+/** A function and a table may have the same name. */
+const identity = (entry: Entry, variables?: Variables): string =>
+  filledName(entry, variables) + (entry.list === "functions" ? "()" : "");
+
+/** For a file that did not load, as when one of its variables is not set. */
+async function listsSeveral(path: string): Promise<boolean> {
+  const text = await readFile(path, "utf8");
+  try {
+    const documents = parseText(text, "yaml").documents.flat();
+    if (formatOf(path) === "yaml")
+      return documents.flatMap((each) => (isDocument(each) ? entriesIn(each) : (each ?? []))).length > 1;
+  } catch {
+    // Its keys still show how many it meant to declare.
+  }
+  return (text.match(/\bcatalog["']?:/g)?.length ?? 0) > 1;
+}
+
 /**
  * Writes one file for each object, and never a second: one that another file declares is left to that file, unless
  * `force` can replace it whole. Throws `SourceError`.
  */
 export async function writeDeclarations(
   tables: readonly Entry[],
-  { folder, format = "yaml", force = false, spellings, declaredIn = new Map(), variables }: WriteOptions,
+  { folder, format = "yaml", force = false, spellings, declared = [], variables }: WriteOptions,
 ): Promise<{ written: Map<string, Entry>; kept: { table: string; file: string }[] }> {
   const write = format === "ts" ? writeModule : writeYaml;
-  const tablesIn = new Map<string, number>();
-  for (const file of declaredIn.values()) tablesIn.set(file, (tablesIn.get(file) ?? 0) + 1);
+  const declaredIn = new Map(declared.map((entry) => [identity(entry), entry.file]));
+  const byFile = groupBy(declared, ({ file }) => resolve(file));
   const written = new Map<string, Entry>();
   const kept = [];
   const taken = new Set(tables.map((table) => filledName(table, variables)));
+  const known = new Set([...declaredIn.keys(), ...tables.map((table) => identity(table, variables))]);
   for (const table of tables) {
     const name = filledName(table, variables);
+    const own = identity(table, variables);
     // A variable without a value goes by its own name, unless that is another object's.
     const plain = variables ? name.replace(VARIABLE, "$1") : name;
-    const usual = join(folder, fileName(taken.has(plain) ? name : plain, format));
+    const stem = own !== name && known.has(name) ? own : taken.has(plain) ? name : plain;
+    const usual = join(folder, fileName(stem, format));
     taken.add(plain);
-    const file = declaredIn.get(name) ?? usual;
+    const file = declaredIn.get(own) ?? usual;
     const isOwnFile =
-      tablesIn.get(file) === 1 &&
+      byFile.get(resolve(file))?.length === 1 &&
       resolve(dirname(file)) === resolve(folder) &&
       formatOf(file) === formatOf(usual);
-    if (resolve(file) === resolve(usual) || (force && isOwnFile))
+    if (!declaredIn.has(own) || (isOwnFile && (force || resolve(file) === resolve(usual))))
       written.set(join(folder, basename(file)), table);
     else kept.push({ table: name, file });
   }
 
   const problems: SourceProblem[] = [];
-  for (const path of written.keys()) {
+  for (const [path, table] of written) {
     const existing = await lstat(path).catch(() => undefined);
     const refuse = (message: string) => problems.push({ file: path, message });
     if (!existing) continue;
     if (!existing.isFile()) refuse("A folder or a link is in the way, so nothing was written. Move it.");
+    else if (
+      byFile.get(resolve(path))?.some((entry) => identity(entry) !== identity(table, variables)) ??
+      (await listsSeveral(path))
+    )
+      refuse("This file declares other objects, so nothing was written. Rename it.");
     else if (!force)
       refuse("This file already exists, so nothing was written. Pass --force to overwrite it.");
     else if (isReadOnly(path))

@@ -1,27 +1,10 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: scripts and declarations have variables of that form
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
 import { test } from "node:test";
-import { parse } from "yaml";
 import { workspace } from "../support/cli.mjs";
 import { followPage } from "../support/manual.mjs";
 import { column, json, refuses, succeeds } from "./fixtures.mjs";
-
-const CONFIG = { "delta-engine.yaml": "defaults: { catalog: dev, schema: silver }" };
-
-/** Gives the outcome, and in `made` each declaration that was written, by its own name. */
-async function imported(t, scripts, { flags = "--from ddl", config = CONFIG, code = 0 } = {}) {
-  const files = typeof scripts === "string" ? { "ddl/a.sql": scripts } : scripts;
-  const folder = workspace(t, { ...config, ...files });
-  const result = await folder.run(`import ${flags} --out tables`);
-  assert.equal(result.code, code, result.stdout + result.stderr);
-  const names = folder.has("tables") ? readdirSync(folder.path("tables")) : [];
-  const texts = names.map((name) => folder.read(`tables/${name}`));
-  const all = texts.flatMap((text) => Object.values(parse(text)).flat());
-  return { ...result, folder, names, texts, made: Object.fromEntries(all.map((one) => [one.name, one])) };
-}
-
-const inSilver = (name, more) => ({ catalog: "dev", schema: "silver", name, ...more });
+import { imported, inSilver } from "./scripts.mjs";
 
 const ESTATE = `
 create schema if not exists silver comment 'Cleaned';
@@ -176,7 +159,7 @@ test("later statements change what earlier ones made", async (t) => {
     { columns: ["b"], references: "far.away.parent" },
   ]);
   assert.match(stdout, /a\.sql:4: note: This does nothing/);
-  assert.match(stdout, /a\.sql:15: note: dev\.scratch\.x is dropped here/);
+  assert.match(stdout, /a\.sql:15: note: dev\.scratch is dropped here.*dev\.scratch\.x/);
 });
 
 test("a table that is replaced keeps its mask, row filter and grants, and a view loses its grants", async (t) => {
@@ -281,9 +264,8 @@ const NOT_UNDERSTOOD = [
   ["CREATE TABLE t (a INT) CLUSTER BY (b)", /:2: error: 'b' is no column/],
   ["CREATE TABLE t (a INT CHECK (a > 0))", /:2: error: A check needs a name/],
   ["CREATE TABLE t (a INT) COMMENT '${env}'", /:2: error: \$\{env\} is in .* --var env=VALUE/],
-  ["CREATE TABLE t{{ n }} (a INT)", /:2: error: A template fills in/],
+  ["CREATE TABLE t{0} (a INT)", /:2: error: A template fills in/],
   ["CREATE VIEW t (b, a) AS SELECT a, b FROM x", /:2: error: The view's list of columns may rename/],
-  ["CREATE FUNCTION t(a INT) RETURN a", /:2: error: .*Add RETURNS/],
   ["CREATE VIEW t AS SELECT 1\nGRANT SELECT ON t TO x", /:3: error: Another statement starts here/],
   [`${T}CREATE TABLE t (b INT)`, /:3: error: The scripts have made this already/],
   [`${T}ALTER TABLE t ALTER a SET MASK m USING COLUMNS (1)`, /:3: error: .*takes only columns/],
@@ -300,11 +282,24 @@ const NOT_UNDERSTOOD = [
   [`${T}CREATE VOLUME v\nALTER TABLE t ALTER a SET MASK m`, /:3: error: Another statement follows/],
   [`${T}SELECT 'open;\nALTER TABLE t ALTER a SET MASK m;`, /:3: error: .*a closing ' is missing/],
   [`${T}BEGIN SELECT 1; ALTER TABLE t SET TAGS ('a'); END`, /:3: error: A BEGIN block/],
-  [`${T}CREATE POLICY p ON TABLE t COLUMN MASK m`, /:3: error: .*found 'POLICY'/],
+  [`${T}CREATE POLICY p ON TABLE t COLUMN MASK m`, /:3: error: CREATE POLICY is not read/],
   [`${T}EXECUTE IMMEDIATE 'ALTER TABLE t';\nALTER TABLE t RENAME TO u`, /:3: error: dev\.silver\.u is not/],
-  ["USE {{ db }};\nCREATE TABLE t (a INT)", /:3: error: This name depends on a USE/],
-  ["CREATE TABLE t (a INT) LOCATION '{root}/t'", /:2: error: A template/],
-  [`${T}DENY SELECT ON t TO x`, /:3: error: .*found 'DENY'/],
+  ["USE {};\nCREATE TABLE t (a INT)", /:3: error: This name depends on a USE/],
+  ["CREATE TABLE t (a INT) LOCATION '{0}/t'", /:2: error: A template/],
+  [
+    `${T}DECLARE s = 'ALTER TABLE t SET ' || :x;\nEXECUTE IMMEDIATE s`,
+    /:4: error: EXECUTE IMMEDIATE is not read/,
+  ],
+  ["CREATE TABLE t AS SELECT CAST(NULL AS INT) a WHERE 1 = 1", /:2: error: The columns come from a query/],
+  ["CREATE TABLE t AS SELECT CAST(NULL AS INT) a, b FROM x LIMIT 0", /:2: error: The columns come from/],
+  ["CREATE TABLE t AS SELECT 1 + 0.5 a WHERE 1 = 0", /:2: error: The columns come from a query/],
+  ["CREATE TABLE t AS SELECT 1 a FROM x UNION SELECT 1L FROM y LIMIT 0", /:2: error: The columns come from/],
+  ["CREATE TABLE t (a INT) USING ${format}", /:2: error: \$\{format\} stands for more than a name/],
+  [`${T}REVOKE {rights} ON t FROM x`, /:3: error: \$\{rights\} stands for more than a name/],
+  ["CREATE TABLE t (a INT {% if p %} MASK m {% endif %})", /:2: error: A template's condition/],
+  [`${T}{% if p %}\nALTER TABLE t ALTER a SET MASK m;\n{% endif %}`, /:4: error: A template's condition/],
+  ["{{ if .P }} USE gold; {{ end }}\nCREATE TABLE t (a INT)", /:3: error: This name depends on a USE/],
+  [`${T}DENY SELECT ON t TO x`, /:3: error: DENY is not read/],
   [
     `${T}-- COMMAND ----------\n-- MAGIC %python\n-- MAGIC spark.sql("ALTER TABLE t DROP a")`,
     /:4: error: This code/,
@@ -385,6 +380,15 @@ test("--select narrows it, and files that exist need --force", async (t) => {
   assert.equal((await json(folder.run("plan tables --local c.json --format json"))).counts.changed, 2);
 });
 
+test("a function and a table of one name each get a file", async (t) => {
+  const { names, folder } = await imported(t, "CREATE TABLE a (x INT); CREATE FUNCTION a() RETURN 1");
+  assert.equal(names.length, 2);
+  assert.match(
+    (await succeeds(folder.run("import --from ddl --out tables --force"))).stdout,
+    /2 objects imported/,
+  );
+});
+
 test("wrong input says what to do", async (t) => {
   const folder = workspace(t, {
     "empty.sql": "-- nothing yet",
@@ -398,7 +402,7 @@ test("wrong input says what to do", async (t) => {
   await refuses(1, run("latin.sql"), /latin\.sql:1:7: .*UTF-8/);
   await refuses(2, run("empty.sql --schema a.b"), /cannot be used with/);
   assert.match((await run("empty.sql")).stderr, /nothing to import/);
-  assert.match((await run("book.ipynb")).stdout, /book\.ipynb:1: error: .*source file/);
+  assert.match((await run("book.ipynb")).stdout, /book\.ipynb:1: error: This is no Jupyter notebook/);
   assert.equal(folder.has("tables"), false);
 });
 

@@ -53,6 +53,23 @@ test("one existing file stops the whole import, unless --force", async (t) => {
   assert.match(folder.read("tables/dev.silver.orders.yaml"), /columns:/);
 });
 
+test("--force replaces no file that declares another table too", async (t) => {
+  const path = "tables/dev.silver.orders.yaml";
+  const folder = estate(t).write({ [path]: { tables: [table("orders"), table("other")] } });
+  const text = folder.read(path);
+  assert.match(
+    (await succeeds(folder.run(`${IMPORT} --force`))).stdout,
+    /Skipped dev\.silver\.orders: it is declared/,
+  );
+  assert.equal(folder.read(path), text);
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: a variable that is not set, so the file does not load
+  for (const tables of [[table("other")], [table("orders"), table("other", { catalog: "${unset}" })]]) {
+    const before = folder.write({ [path]: { tables } }).read(path);
+    await refuses(1, folder.run(`${IMPORT} --force`), /orders\.yaml: This file declares other objects/);
+    assert.equal(folder.read(path), before);
+  }
+});
+
 test("--force names the hints that it removes, and no others", async (t) => {
   const hinted = table("orders", {
     renamedFrom: "dev.silver.old",

@@ -19,6 +19,10 @@ ALTER TABLE $S.hive_style ALTER COLUMN a DROP NOT NULL;
 ALTER TABLE $S.hive_style CHANGE COLUMN a a INT COMMENT 'again';
 ALTER TABLE $S.hive_style ADD CONSTRAINT big CHECK (a > 0 -- why
   AND a <> 5);
+CREATE TABLE $S.shaped USING delta PARTITIONED BY (day) AS SELECT CAST(NULL AS int) AS id, DATE '2024-01-01' day,
+  CAST(NULL AS VARCHAR(5)) AS code, NULL::ARRAY<DECIMAL(9, 2)> sums, '' note, 0L n, false flag, current_timestamp() seen,
+  IF(true, to_date('2024', 'yyyy'), try_cast(NULL AS DATE)) AS since WHERE 1 = 0;
+CREATE FUNCTION $S.doubled(a INT) RETURN a * 2;
 `;
 
 test("the declarations of a script plan empty against what it made", async (context) => {

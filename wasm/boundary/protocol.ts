@@ -414,6 +414,8 @@ export interface Commands {
   import_scripts: {
     request: {
       scripts: { name: string; text: string }[];
+      /** Files in which a migration tool lists scripts. */
+      lists?: { name: string; text: string }[];
       defaults: { catalog?: string | undefined; schema?: string | undefined };
       variables: Readonly<Record<string, string>>;
       select?: string[] | undefined;
@@ -421,7 +423,13 @@ export interface Commands {
     result: {
       declarations: Required<Declarations>;
       unset: string[];
-      remarks: { file: string; line: number; level: "error" | "note" | "passed over"; message: string }[];
+      remarks: {
+        file: string;
+        line: number;
+        level: "error" | "note" | "passed over";
+        message: string;
+        object?: string;
+      }[];
     };
   };
   /** Checks a snapshot and writes it in its usual form. */

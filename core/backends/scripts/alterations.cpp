@@ -259,7 +259,7 @@ void alter(Statement& sql, Observed& object) {
     sql.left_out.push_back(ascii_uppercase(sql.take_name()) + " PREDICTIVE OPTIMIZATION");
     sql.expect("predictive optimization");
   } else if (auto* view = object.as<View>(); view != nullptr && sql.take("as")) {
-    view->query = sql.rest();
+    view->query = sql.query();
     view->columns.clear();
   } else if (!take_tags(sql, object->tags) && (table == nullptr || !take_table_change(sql, *table))) {
     sql.fail("a change that a declaration can hold");

@@ -58,8 +58,9 @@ void Catalog::rename(Entry& entry, const ObjectId& name) {
 
 void Catalog::drop(const ObjectId& name, Place place) {
   const auto drop_entry = [&](auto at) {
-    dropped_[at->first] = {place, Remark::Level::Notice,
-                           at->second.object->name.full() + " is dropped here, so it is not imported."};
+    const std::string full = at->second.object->name.full();
+    dropped_[at->first] = {place, Remark::Level::Notice, full + " is dropped here, so it is not imported.",
+                           full};
     return entries_.erase(at);
   };
   const std::string key = key_of(name);
@@ -111,9 +112,10 @@ void Catalog::hand_over(Outcome& outcome) {
   for (auto& [key, entry] : entries_) {
     if (entry.state != Entry::State::Sound) continue;
     if (const Place* place = doubt_of(entry)) {
-      outcome.remarks.push_back(
-          {*place, Remark::Level::Error,
-           entry.object->name.full() + " is not imported, as what was not understood here may change it."});
+      const std::string full = entry.object->name.full();
+      outcome.remarks.push_back({*place, Remark::Level::Error,
+                                 full + " is not imported, as what was not understood here may change it.",
+                                 full});
     } else {
       outcome.objects.push_back({std::move(entry.object), entry.place});
     }

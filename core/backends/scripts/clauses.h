@@ -8,6 +8,10 @@ namespace delta_engine::scripts {
 /// Reads what follows the name in a CREATE statement, into an object that has its kind and name.
 void read_definition(Statement& sql, Observed& object);
 
+/// Takes a query that gives no rows and says the type of each column, and adds those columns. After any other
+/// it returns false.
+bool take_empty_query(Statement& sql, Relation& table);
+
 /// Reads what follows the name in an ALTER statement, and makes that change. It does not rename the object.
 void alter(Statement& sql, Observed& object);
 

@@ -97,7 +97,7 @@ void read_own(Statement& sql, ObservedTable& table) {
   if (sql.sees("(") && !sql.sees("( select")) read_elements(sql, table);
   while (take_table_clause(sql, table)) {
   }
-  if (table.columns.empty() || contains(kBorrowedColumns, sql.peek().value)) {
+  if (table.columns.empty() ? !take_empty_query(sql, table) : contains(kBorrowedColumns, sql.peek().value)) {
     throw SyntaxError(
         "The columns come from a query, another table or files, which only a catalog knows. "
         "List them, or use import --table.");
@@ -143,7 +143,7 @@ void read_own(Statement& sql, ObservedView& view) {
   } while (take_shared_clause(sql, view));
   if (sql.sees("with metrics")) throw Unmanaged("a metric view");
   sql.expect("as");
-  view.query = sql.rest();
+  view.query = sql.query();
   if (!names.empty() && names != selected_names(view.query)) {
     throw SyntaxError(
         "The view's list of columns may rename those of its query, which a declaration cannot. "
@@ -172,10 +172,8 @@ void read_own(Statement& sql, ObservedFunction& function) {
       sql.left_out.push_back(ascii_uppercase(trait) + ", which the platform works out");
   }
   if (sql.sees("language")) throw Unmanaged(kNotScalar);
-  if (!states_type)
-    throw SyntaxError("A declared function says what type it returns. Add RETURNS and the type.");
   sql.expect("return");
-  function.body = sql.rest();
+  function.body = sql.query();
 }
 
 }  // namespace

@@ -6,8 +6,10 @@
 
 #include "core/backends/scripts/catalog.h"
 #include "core/backends/scripts/clauses.h"
+#include "core/backends/scripts/migrations.h"
+#include "core/backends/scripts/notebooks.h"
+#include "core/backends/scripts/placeholders.h"
 #include "core/model/properties.h"
-#include "core/text/notebook.h"
 #include "core/text/unicode.h"
 
 namespace delta_engine::scripts {
@@ -17,9 +19,16 @@ using Entry = Catalog::Entry;
 using enum Remark::Level;
 
 constexpr std::string_view kDefineNothing[] = {
-    "select",   "with",   "values",   "(",      "insert",  "update",  "delete", "merge",   "copy",
-    "truncate", "load",   "optimize", "vacuum", "analyze", "refresh", "cache",  "uncache", "clear",
-    "msck",     "repair", "fsck",     "reorg",  "list",    "remove",  "reset",  "declare", "commit"};
+    "select",  "with",     "values", "(",        "insert", "update",  "delete",  "merge",
+    "copy",    "truncate", "load",   "optimize", "vacuum", "analyze", "refresh", "cache",
+    "uncache", "clear",    "msck",   "repair",   "fsck",   "reorg",   "list",    "remove",
+    "reset",   "commit",   "start",  "apply",    "add",    "put",     "get",     "generate"};
+/// What these leave is known only when they have run, or is in no declaration and bears on who can read what.
+constexpr std::string_view kNotRead[] = {
+    "execute immediate", "call",    "deny",   "create policy",    "create or replace policy",
+    "drop policy",       "restore", "undrop", "convert to delta", "sync"};
+/// These bear on later statements, and are about no one object.
+constexpr std::string_view kLasting[] = {"use", "set", "declare", "drop"};
 /// These may hold the words of a definition.
 constexpr std::string_view kQuestions[] = {"show", "describe", "desc", "explain"};
 constexpr std::string_view kTemporary[] = {"temporary", "temp", "global", "widget"};
@@ -37,8 +46,24 @@ constexpr std::string_view kUnmanagedKinds[] = {"catalog",
                                                 "streaming live table",
                                                 "live table",
                                                 "live view",
+                                                "streaming live view",
                                                 "foreign catalog",
                                                 "bloomfilter index",
+                                                "index",
+                                                "unique index",
+                                                "sequence",
+                                                "procedure",
+                                                "flow",
+                                                "model",
+                                                "provider",
+                                                "server",
+                                                "credential",
+                                                "service credential",
+                                                "clean room",
+                                                "incremental live table",
+                                                "private",
+                                                "role",
+                                                "user",
                                                 "any file",
                                                 "group"};
 constexpr std::string_view kDefiningWords[] = {
@@ -55,7 +80,7 @@ struct NotMade {
 struct Waiting {
   std::string sql;
   Place place;
-  std::string catalog, schema;
+  Session session;
   ObjectId name;
 };
 
@@ -78,29 +103,52 @@ bool undoes(const Statement& sql) {
 
 class ScriptReader {
  public:
-  explicit ScriptReader(Variables& variables) : variables_(variables), catalog_so_far_(variables) {}
-
-  void read(const Script& script, std::size_t index, Session session) {
-    session_ = std::move(session);
-    const std::string name = lowercase(script.name);
-    if (name.ends_with(".ipynb")) {
-      place_ = {index, 1};
-      return refuse(script.text,
-                    "A Jupyter notebook is not read. Export it from Databricks as a source file.");
+  ScriptReader(const std::vector<Script>& scripts, Variables& variables)
+      : scripts_(scripts), variables_(variables), catalog_so_far_(variables) {
+    Values defaults;
+    for (const Script& script : scripts) {
+      for (const auto& [name, value] : notebooks_.emplace_back(open_notebook(script)).widgets) {
+        if (defaults.emplace(name, value).first->second != value) disputed_.insert(name);
+        if (variables.has_value(name)) overridden_.insert(name);
+      }
     }
-    const bool is_code = name.ends_with(".py") || name.ends_with(".scala");
-    for (const Cell& cell : notebook_cells(script.text, is_code ? "code" : "sql")) {
-      place_ = {index, cell.line};
+    for (const auto& [name, value] : defaults) {
+      // An address may hold a login, and would be copied into properties.
+      if (!disputed_.contains(name) && !has_text(value, "://")) variables.assume(name, value);
+    }
+  }
+
+  void read(std::size_t index, Session session) {
+    session_ = std::move(session);
+    place_ = {index, 1};
+    subject_ = nullptr;
+    written_variables_.clear();
+    const Script& script = scripts_[index];
+    const Notebook& notebook = notebooks_[index];
+    if (!script.passed_over.empty()) return remark(PassedOver, std::string(script.passed_over));
+    if (!notebook.fault.empty()) return refuse(script.text, notebook.fault);
+    // One variable cannot stand for what each notebook has for itself.
+    for (const auto& [name, value] : notebook.widgets) {
+      if (disputed_.contains(name) && !overridden_.contains(name)) session_.set[name] = value;
+    }
+    Placeholders placeholders(variables_, notebook.widgets);
+    for (const Cell& cell : notebook.cells) {
+      if (cell.language == "sql") placeholders.respelt(cell.text);
+    }
+    for (const Cell& cell : notebook.cells) {
+      place_.line = cell.line;
       if (cell.language == "sql") {
-        read_sql(cell.text);
+        read_sql(placeholders.respelt(cell.text));
+      } else if (cell.language == kUndoSection) {
+        if (!is_blank(cell.text)) remark(PassedOver, "an undo section");
       } else if (!cell.language.starts_with("md")) {
-        read_code(cell);
+        read_code(cell, placeholders);
       }
     }
     for (const Waiting& waiting : std::exchange(ready_, {})) {
       place_ = waiting.place;
-      session_ = {waiting.catalog, waiting.schema};
-      remark(Notice, fmt::format("This was read after the later file that creates {}.", waiting.name.full()));
+      session_ = waiting.session;
+      remark(Notice, "This was read after the later file that creates {}.", waiting.name);
       run(waiting.sql, false);
     }
   }
@@ -116,21 +164,39 @@ class ScriptReader {
 
  private:
   void remark(Remark::Level level, std::string message) {
-    outcome_.remarks.push_back({place_, level, std::move(message)});
+    outcome_.remarks.push_back(
+        {place_, level, std::move(message), subject_ == nullptr ? "" : subject_->object->name.full()});
+  }
+
+  /// With the object's name for `{}`.
+  void remark(Remark::Level level, std::string_view message, const ObjectId& about) {
+    const std::string name = about.full();
+    outcome_.remarks.push_back({place_, level, fmt::format(fmt::runtime(message), name), name});
   }
 
   void refuse(std::string_view text, std::string message) {
     catalog_so_far_.doubt(variables_.hidden(text), place_);
-    remark(Error, std::move(message));
+    outcome_.remarks.push_back({place_, Error, std::move(message)});
   }
 
   void refuse_not_made(std::string_view sql, const ObjectId& name) {
-    refuse(sql, fmt::format(
-                    "No earlier statement creates {}. Add its script to --from, or check the name and USE.",
-                    name.full()));
+    catalog_so_far_.doubt(fmt::format("{} {}", sql, name.own), place_);
+    remark(Error, "No earlier statement creates {}. Add its script to --from, or check the name and USE.",
+           name);
   }
 
-  void read_code(const Cell& cell) {
+  void read_code(const Cell& cell, Placeholders& placeholders) {
+    // It says where the SQL cells that follow put their tables.
+    for (const std::string_view call : calls_of("spark.sql(", cell.text)) {
+      const std::size_t quote = std::min(call.find_first_of("'\""), call.size());
+      const std::string_view text =
+          trimmed(call.substr(std::min(call.find_first_not_of("'\"", quote), call.size())));
+      if (!lowercase(text).starts_with("use ")) continue;
+      const std::size_t end = std::min(text.find(call[quote]), text.size());
+      const bool is_whole = text.find_first_not_of("'\"", end) == std::string_view::npos;
+      run(placeholders.respelt(split(text.substr(0, end), ';').front()) + (is_whole ? "" : " ?"), false);
+    }
+    subject_ = nullptr;
     const auto defines = [](const std::string& word) { return contains(kDefiningWords, word); };
     if (cell.language == "run") return remark(Notice, "%run is not followed. Add that notebook to --from.");
     const std::set<std::string> words = words_in(cell.text);
@@ -148,33 +214,58 @@ class ScriptReader {
       place_.line += line_ends_in(std::exchange(counted_to, statement), statement);
       run(statement, true);
     }
+    subject_ = nullptr;
   }
 
   void run(std::string_view written, bool may_wait) {
-    std::string text;
+    std::string text, unset;
     std::optional<Statement> sql;
     subject_ = nullptr;
+    // Whatever else goes wrong with such a statement follows from this.
+    const auto template_fault = [&] {
+      if (has_text(written, kTemplateLogic))
+        return std::string(
+            "A template's condition, loop or include decides what this says. Import what it renders.");
+      return unset.empty()
+                 ? unset
+                 : fmt::format("${{{0}}} stands for more than a name. Give its text with --var {0}=TEXT.",
+                               unset);
+    };
     try {
       text = variables_.hidden(written, session_.set);
-      read_statement(sql.emplace(text, session_, variables_));
+      text = with_sql_filled(text, variables_, unset);
+      for (std::string& name : variables_.names_in(text)) written_variables_.insert(std::move(name));
+      const std::string first = sql.emplace(text, session_, variables_).peek().value;
+      read_statement(*sql);
       sql->expect_end();
+      if (const std::string fault = template_fault(); !fault.empty()) {
+        if (first == "use") session_.catalog.clear();
+        if (subject_ != nullptr || contains(kLasting, first)) throw SyntaxError(fault);
+      }
       if (!sql->left_out.empty())
         remark(Notice,
                fmt::format("Left out of {}: {}.", subject_->object->name.full(), join(sql->left_out, "; ")));
     } catch (const NotMade& missing) {
+      if (const std::string fault = template_fault(); !fault.empty()) return refuse(text, fault);
       if (may_wait && !undoes(*sql)) {
+        Session session{session_.catalog, session_.schema};
+        if (has_text(lowercase(text), "identifier")) session.set = session_.set;
         waiting_.emplace(catalog_so_far_.key_of(missing.name),
-                         Waiting{text, place_, session_.catalog, session_.schema, missing.name});
+                         Waiting{text, place_, std::move(session), missing.name});
         return;
       }
       refuse_not_made(text, missing.name);
     } catch (const Unmanaged& what) {
+      // `USING ${format}` may be Delta.
+      if (!unset.empty() && !variables_.names_in(what.what()).empty())
+        return fail(template_fault(), &*sql, text);
       if (subject_ != nullptr && subject_->state == Entry::State::Sound)
         subject_->state = Entry::State::Unmanaged;
       remark(Notice, fmt::format("Skipped, as it is about {}.", what.what()));
       doubt_what_follows(*sql);
     } catch (const SyntaxError& error) {
-      fail(error.what(), sql ? &*sql : nullptr, text.empty() ? written : text);
+      const std::string fault = template_fault();
+      fail(fault.empty() ? error.what() : fault, sql ? &*sql : nullptr, text.empty() ? written : text);
     }
   }
 
@@ -207,6 +298,16 @@ class ScriptReader {
   }
 
   void read_statement(Statement& sql) {
+    for (const std::string_view start : kNotRead) {
+      if (!sql.take(start)) continue;
+      // The statement that it runs may be in a variable.
+      if (const auto text = session_.set.find(kDeclared + sql.peek().value); text != session_.set.end())
+        catalog_so_far_.doubt(text->second, place_);
+      throw SyntaxError(ascii_uppercase(start) +
+                        " is not read. See what it does, and write that as plain DDL or take it out.");
+    }
+    const bool sets_variable = (sql.sees("set var") || sql.sees("set variable")) && sql.peek(2).is_name();
+    if (sets_variable || sql.sees("declare")) return assign(sql);
     if (sql.take("create") || sql.sees("replace table")) return create(sql);
     if (sql.take("alter")) return change(sql);
     if (sql.take("drop")) return drop(sql);
@@ -216,6 +317,8 @@ class ScriptReader {
     if (sql.take("use") || sql.sees("set catalog")) return use(sql);
     if (sql.take("set")) return set(sql);
     const std::string word = sql.peek().kind == Token::Kind::String ? "" : sql.peek().value;
+    if (sql.sees("begin transaction") || (word == "begin" && sql.peek(1).kind == Token::Kind::End))
+      return pass_over(sql, "BEGIN");
     if (word == "begin")
       throw SyntaxError(
           "A BEGIN block is not read, nor is what follows it. Take its definitions out of the block.");
@@ -235,8 +338,10 @@ class ScriptReader {
 
   static void skip_if_unmanaged(const Statement& sql) {
     for (const std::string_view kind : kUnmanagedKinds) {
-      // In a GRANT, the word may be the start of a table's name.
-      if (sql.sees(kind) && !sql.sees(".", 1))
+      // In a GRANT, the word may be a table's name, or the start of one.
+      const bool is_name =
+          sql.sees(".", 1) || ((sql.sees("to", 1) || sql.sees("from", 1)) && kind != "metastore");
+      if (sql.sees(kind) && !is_name)
         throw Unmanaged(fmt::format("a kind of object that is not imported ({})", ascii_uppercase(kind)));
     }
   }
@@ -278,12 +383,12 @@ class ScriptReader {
     const bool if_absent = sql.take("if not exists");
     const ObjectId name = sql.object_name(kind);
 
+    if (kind != ObjectKind::Schema) tell_from_namesake(kind, name);
     subject_ = catalog_so_far_.find(name);
     if (subject_ != nullptr && if_absent) {
       subject_ = nullptr;
       sql.rest();
-      return remark(Notice,
-                    fmt::format("This does nothing, as the scripts have made {} already.", name.full()));
+      return remark(Notice, "This does nothing, as the scripts have made {} already.", name);
     }
     if (subject_ != nullptr && !replaces)
       throw SyntaxError("The scripts have made this already. Keep one, or write CREATE OR REPLACE.");
@@ -299,6 +404,33 @@ class ScriptReader {
       throw SyntaxError(
           "A table that is replaced keeps its masks and grants, and an earlier statement about it was not "
           "understood.");
+  }
+
+  /// Two files that create `${layer}.t` may each be run with a value of their own.
+  void tell_from_namesake(ObjectKind kind, const ObjectId& name) {
+    const Place other = std::exchange(makers_.try_emplace(name.key(), place_).first->second, place_);
+    if (other.script == place_.script) return;
+    const Notebook& first = notebooks_[other.script];
+    const Notebook& second = notebooks_[place_.script];
+    for (const std::string& variable : variables_.names_in(name.full())) {
+      const int defaults = int{first.widgets.contains(variable)} + int{second.widgets.contains(variable)};
+      const std::string word = lowercase(variable);
+      const bool is_one = overridden_.contains(variable) || defaults == 2 ||
+                          (defaults == 0 && variables_.has_value(variable)) || has_text(word, "catalog") ||
+                          has_text(word, "env");
+      if (!written_variables_.contains(variable) || (is_one && !disputed_.contains(variable))) continue;
+      const std::string doubt =
+          fmt::format("{}:{} creates this too, and ${{{}}} may be something else there.",
+                      scripts_[other.script].name, other.line, variable);
+      if (!first.has_parameters && !second.has_parameters &&
+          variables_.shown(name.own) != "${" + variable + "}")
+        return remark(Notice, doubt + " It is read as one object.");
+      subject_ = &catalog_so_far_.add(kind, name, place_);
+      throw SyntaxError(
+          fmt::format("{0} Give each file its value, with SET {1} = VALUE or a widget's default and no "
+                      "--var {1}. If it is one object, keep one CREATE.",
+                      doubt, variable));
+    }
   }
 
   void wake(const ObjectId& name) {
@@ -397,6 +529,28 @@ class ScriptReader {
     session_.schema = schema.schema;
   }
 
+  /// `DECLARE` and `SET VAR`.
+  void assign(Statement& sql) {
+    const std::string word = ascii_uppercase(sql.next().value);
+    sql.take("or replace");
+    if (!sql.take("variable")) sql.take("var");
+    const std::string name = sql.take_parts().back();
+    while (!sql.done() && !sql.sees_definition() && !sql.take("=") && !sql.take("default")) sql.next();
+    if (sql.done()) return pass_over(sql, word);
+    const std::string key = kDeclared + lowercase(name);
+    std::string value;
+    try {
+      value = sql.joined_text();
+      sql.expect_end();
+    } catch (const SyntaxError&) {
+      // Only a run knows the value, and each time it may be another.
+      value = variables_.hidden(session_.set.contains(key) ? fmt::format("${{{}_{}}}", name, place_.line)
+                                                           : "${" + name + "}");
+    }
+    session_.set[key] = value;
+    pass_over(sql, word);
+  }
+
   void set(Statement& sql) {
     const Token& first = sql.peek();
     while (!sql.done() && !sql.sees("=") && !sql.sees_definition()) sql.next();
@@ -409,8 +563,16 @@ class ScriptReader {
               value);
   }
 
+  const std::vector<Script>& scripts_;
   Variables& variables_;
   Catalog catalog_so_far_;
+  std::vector<Notebook> notebooks_;
+  /// The widgets whose defaults differ between notebooks, and those that the project sets.
+  std::set<std::string> disputed_, overridden_;
+  /// In this script so far. A missing catalog or schema is a variable too, but the same for all.
+  std::set<std::string> written_variables_;
+  /// The last CREATE of each name, as it is written.
+  std::map<std::string, Place> makers_;
   Outcome outcome_;
   /// By the object that they wait for.
   std::multimap<std::string, Waiting> waiting_;
@@ -426,8 +588,8 @@ Outcome read_scripts(const std::vector<Script>& scripts, std::string_view catalo
                      Variables& variables) {
   const Session start{variables.hidden(catalog.empty() ? "${catalog}" : catalog),
                       variables.hidden(schema.empty() ? "${schema}" : schema)};
-  ScriptReader reader(variables);
-  for (std::size_t at = 0; at < scripts.size(); ++at) reader.read(scripts[at], at, start);
+  ScriptReader reader(scripts, variables);
+  for (std::size_t at = 0; at < scripts.size(); ++at) reader.read(at, start);
   return reader.finish();
 }
 

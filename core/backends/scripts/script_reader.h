@@ -14,6 +14,8 @@ struct Script {
   /// Its ending says what language it is in.
   std::string_view name;
   std::string_view text;
+  /// What it is, if it does not run, such as the undoing of a migration.
+  std::string_view passed_over;
 };
 
 struct Place {
@@ -35,6 +37,8 @@ struct Remark {
   Place place;
   Level level;
   std::string message;
+  /// The name in the message. Remarks that differ only in this are told as one.
+  std::string object;
 };
 inline constexpr std::string_view kLevelNames[] = {"error", "note", "passed over"};
 

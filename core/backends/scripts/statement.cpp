@@ -20,12 +20,36 @@ constexpr std::string_view kFirstPrivilegeWords[] = {"select",  "modify", "all",
 
 }  // namespace
 
+std::string Statement::joined_text() {
+  std::string text;
+  std::size_t calls = 0;
+  do {
+    while (take("concat (")) ++calls;
+    if (peek().kind == Token::Kind::String) {
+      text += take_text();
+    } else if (take("current_catalog ( )")) {
+      text += session_.catalog;
+    } else if (take("current_schema ( )") || take("current_database ( )")) {
+      text += session_.schema;
+    } else {
+      take("session .");
+      const std::string name = join(take_parts(), ".");
+      if (sees("(")) throw SyntaxError("A function computes this name. Write it with strings and variables.");
+      const auto declared = session_.set.find(kDeclared + lowercase(name));
+      text += declared != session_.set.end()      ? declared->second
+              : variables_.names_in(name).empty() ? variables_.hidden("${" + name + "}", session_.set)
+                                                  : name;
+    }
+    if (text.size() > kMostGrowth) throw SyntaxError("its variables add over 64 KiB, which is the limit");
+    while (calls > 0 && take(")")) --calls;
+  } while (take("| |") || (calls > 0 && take(",")));
+  return text;
+}
+
 Strings Statement::written_name() {
   Strings written;
   if (take("identifier (")) {
-    std::string text;
-    do text += take(":") ? variables_.hidden("${" + take_name() + "}") : take_text();
-    while (take("| |"));
+    const std::string text = joined_text();
     expect(")");
     for (const Identifier& part : parse_path(text)) written.push_back(part.text());
   } else {
@@ -104,6 +128,23 @@ std::string_view Statement::rest() {
   while (!done() && !sees_definition()) next();
   expect_end();
   return since(first);
+}
+
+std::string Statement::query() {
+  std::string text;
+  const Token& first = peek();
+  std::size_t kept = 0;
+  while (!done() && !sees_definition()) {
+    if (!sees("identifier (")) {
+      next();
+      continue;
+    }
+    text.append(first.source.data() + kept, peek().source.data() - first.source.data() - kept);
+    text += join(written_name(), ".", backticked_if_needed);
+    kept = since(first).size();
+  }
+  expect_end();
+  return text += since(first).substr(kept);
 }
 
 void Statement::expect_end() const {

@@ -14,6 +14,9 @@ struct Unmanaged : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Before the name of a variable that `DECLARE` made, in `Session::set`.
+inline constexpr const char* kDeclared = "session.";
+
 /// What the earlier statements of a script have chosen. The names may hold stand-ins.
 struct Session {
   std::string catalog, schema;
@@ -33,6 +36,8 @@ class Statement : public TokenCursor {
 
   /// The parts of a name, or of `IDENTIFIER(:parameter || '.name')`.
   Strings written_name();
+  /// Text that is joined from strings and variables, with `||` or `concat`.
+  std::string joined_text();
   ObjectId full_name(Strings parts, ObjectKind kind) const;
   ObjectId object_name(ObjectKind kind) { return full_name(written_name(), kind); }
   /// Takes `TABLE`, `SCHEMA` or the like, if one comes next.
@@ -54,8 +59,10 @@ class Statement : public TokenCursor {
     if (!take(")")) fail("',' or ')'");
   }
 
-  /// Takes all that is left, which is a query or is of no interest.
+  /// Takes all that is left.
   std::string_view rest();
+  /// The same, with a name for each `IDENTIFIER(…)`, whose parameters a declaration would not have.
+  std::string query();
   /// Whether another statement that defines something starts here.
   bool sees_definition(std::size_t ahead = 0) const;
   void expect_end() const;

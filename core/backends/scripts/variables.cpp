@@ -11,7 +11,6 @@ namespace {
 constexpr std::string_view kStandIn = "xq7v";
 constexpr std::string_view kNameCharacters =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-: ";
-constexpr std::size_t kMostGrowth = 1 << 16;
 
 }  // namespace
 
@@ -20,8 +19,9 @@ std::string Variables::hidden(std::string_view text, const Values& set) {
   std::size_t growth = 0;
   for (auto at = text.find("${"); at != std::string_view::npos; at = text.find("${")) {
     const std::size_t end = std::min(text.find_first_not_of(kNameCharacters, at + 2), text.size());
-    // A prefix such as `hivevar:` only says where Spark looks for the value.
-    const std::string name(trimmed(split(text.substr(at + 2, end - at - 2), ':').back()));
+    const std::string_view inside = text.substr(at + 2, end - at - 2);
+    // A prefix such as `hivevar:` only says where Spark looks for the value. A shell's default follows `:-`.
+    const std::string name(trimmed(split(inside.substr(0, inside.find(":-")), ':').back()));
     if (!text.substr(end).starts_with('}') || name.empty() || has_text(name, " ")) {
       result += text.substr(0, end);
       text.remove_prefix(end);
@@ -72,23 +72,23 @@ ObjectId Variables::filled(const ObjectId& name) const {
   return ObjectId::of(filled(name.catalog), filled(name.schema), filled(name.own), name.form);
 }
 
-Strings Variables::unset_in(std::string_view text) const {
-  Strings unset;
+Strings Variables::names_in(std::string_view text) const {
+  Strings names;
   respelt(text, [&](const std::string& name, std::string_view word) {
-    if (!values_.contains(name)) unset.push_back(name);
+    names.push_back(name);
     return word;
   });
-  return unset;
+  return names;
 }
 
 void Variables::fill(std::string& text) const {
-  if (const Strings unset = unset_in(text); !unset.empty()) {
+  text = filled(text);
+  if (const Strings unset = names_in(text); !unset.empty()) {
     throw SyntaxError(
         fmt::format("${{{0}}} is in a column, comment, property, tag or constraint, where a "
                     "declaration has no variables. Fill it in with --var {0}=VALUE.",
                     unset.front()));
   }
-  text = filled(text);
 }
 
 void Variables::fill(TextMap& map) const {

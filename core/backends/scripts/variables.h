@@ -10,6 +10,10 @@ namespace delta_engine::scripts {
 
 using Values = std::map<std::string, std::string, std::less<>>;
 
+inline constexpr auto kNowhere = std::string_view::npos;
+/// How much text the variables of one statement may add.
+inline constexpr std::size_t kMostGrowth = 1 << 16;
+
 /// While scripts are read, each `${name}` is a stand-in: a plain lower-case word, so that it can be any part
 /// of a name, and the rest of the core need not know of it.
 class Variables {
@@ -24,8 +28,11 @@ class Variables {
   /// With the values that are set.
   std::string filled(std::string_view text) const;
   ObjectId filled(const ObjectId& name) const;
-  /// The variables that are in the text and are not set.
-  Strings unset_in(std::string_view text) const;
+  /// The variables that are in the text.
+  Strings names_in(std::string_view text) const;
+  bool has_value(std::string_view name) const { return values_.contains(name); }
+  /// Gives it a value for the import, unless the project has.
+  void assume(const std::string& name, const std::string& value) { values_.emplace(name, value); }
 
   /// Fills in what a declaration has no variables for, such as comments. Throws `SyntaxError` if it cannot.
   void fill_plain_text(Observed& object) const;

@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import type { Snapshot } from "../../../wasm/boundary/documents.js";
-import { groupBy } from "../../../wasm/boundary/groups.js";
-import { type Commands, EXTRAS } from "../../../wasm/boundary/protocol.js";
+import { EXTRAS } from "../../../wasm/boundary/protocol.js";
 import { REDACTED, redactData } from "../../../wasm/boundary/secrets.js";
 import { hintsOf } from "../../../wasm/declarations/hints.js";
 import { type Entry, entriesIn } from "../../../wasm/declarations/lists.js";
@@ -14,11 +13,10 @@ import { connect, openCatalog, sourceOf } from "../catalog.js";
 import { CommandError, EXIT, UsageError } from "../exit.js";
 import { type Options, selection } from "../options.js";
 import { inProject, type Project } from "../project.js";
+import { remarkLines } from "../script-remarks.js";
 import { count, note, oneLine, print } from "../terminal.js";
 
 type ImportOptions = Options & { out: string; format: "yaml" | "ts"; force?: boolean; from?: string[] };
-
-const MOST_LINES = 20;
 
 export function run(options: ImportOptions): Promise<number> {
   const { from } = options;
@@ -75,40 +73,28 @@ export function run(options: ImportOptions): Promise<number> {
 
 async function importScripts(project: Project, from: string[], options: ImportOptions): Promise<number> {
   const { defaults, variables } = project.config;
-  const request = { scripts: await readScripts(from), defaults, variables, select: options.select };
+  const request = { ...(await readScripts(from)), defaults, variables, select: options.select };
   const { declarations, remarks, unset } = project.core.call("import_scripts", request);
   const entries = entriesIn(declarations);
   const { written, kept } = await write(project, entries, options, variables);
-  const errors = remarks.filter(({ level }) => level === "error").length;
+  const errors = remarkLines(remarks, "error");
   const lines = [
     ...[...written.keys()].map((path) => `Wrote ${path}`),
     ...kept.map(({ table, file }) => `Skipped ${table}: it is declared already, in ${file}`),
-    ...passedOver(remarks),
-    ...remarks.flatMap(({ file, line, level, message }) =>
-      level === "passed over" ? [] : `${file}:${line}: ${level}: ${message}`,
-    ),
+    ...remarkLines(remarks, "passed over"),
+    ...remarkLines(remarks, "note"),
+    ...errors,
     ...(unset.length > 0
       ? [`Before you plan, set these variables in delta-engine.yaml or with --var: ${unset.join(", ")}`]
       : []),
-    `${count(written.size, entries.length > declarations.tables.length ? "object" : "table")} imported, ${count(errors, "error")}`,
+    `${count(written.size, entries.length > declarations.tables.length ? "object" : "table")} imported, ${count(errors.length, "error")}`,
   ];
   await print(lines.map(oneLine).join("\n"));
-  if (entries.length + errors === 0)
+  if (entries.length + errors.length === 0)
     throw new CommandError(
       "The scripts leave nothing to import. Check the files, and --select if you gave it.",
     );
-  return errors > 0 ? EXIT.failed : EXIT.ok;
-}
-
-/** A line for each file and kind of statement, as a script may have thousands of INSERTs. */
-function passedOver(remarks: Commands["import_scripts"]["result"]["remarks"]): string[] {
-  const passed = remarks.filter(({ level }) => level === "passed over");
-  const found = groupBy(passed, ({ file, message }) => `Passed over ${message} in ${file}`);
-  return [...found].map(([heading, alike]) => {
-    const lines = alike.map(({ line }) => line);
-    const more = lines.length > MOST_LINES ? ` and ${lines.length - MOST_LINES} more` : "";
-    return `${heading}, ${lines.length > 1 ? "lines" : "line"} ${lines.slice(0, MOST_LINES).join(", ")}${more}`;
-  });
+  return errors.length > 0 ? EXIT.failed : EXIT.ok;
 }
 
 async function write(project: Project, tables: Entry[], options: ImportOptions, variables?: Variables) {
@@ -129,11 +115,11 @@ async function write(project: Project, tables: Entry[], options: ImportOptions, 
       project.config,
       tables.map(({ declaration }) => declaration.catalog),
     ),
-    declaredIn: new Map(declared.map(({ table, file }) => [nameOf(table), file])),
+    declared,
   });
   const replaced = new Set([...written.keys()].map((path) => resolve(path)));
-  for (const { table, file } of declared) {
-    const hints = replaced.has(resolve(file)) ? hintsOf(table) : [];
+  for (const { declaration, file } of declared) {
+    const hints = replaced.has(resolve(file)) ? hintsOf(declaration) : [];
     if (hints.length === 0) continue;
     await note(
       `${file} lost these hints. Put back any that another environment still needs: ${hints.join("; ")}`,
@@ -169,7 +155,8 @@ async function declaredTables(project: Project, folder: string) {
     await note(`${file} cannot be read as declarations, so a table in it may get a second file.`);
   }
   return entriesIn(declarations).map(({ list, declaration, index }) => ({
-    table: declaration,
+    list,
+    declaration,
     file: locate([list, index])?.file ?? folder,
   }));
 }
