@@ -25,6 +25,9 @@ export interface PlanOptions extends PlanSettings {
 /** The option of the command `stamp`. It is a symbol, as the library does not offer it. */
 export const STAMP = Symbol("stamp");
 
+/** Nor does it offer this: how many files `plan --changed` has left out of both the declarations and the base. */
+export const UNREAD_FILES = Symbol("unread files");
+
 const SETTINGS: OptionTable<PlanSettings> = {
   batch: "checked by the core",
   allow: "checked by the core",
@@ -71,6 +74,7 @@ export function planRequest(core: Core, tables: Tables, options: PlanOptions): O
     options: Object.fromEntries(given.filter(([, value]) => value !== undefined)),
   };
   if (STAMP in options) request.options.stamp = true;
+  if (UNREAD_FILES in options) request.options.unread_files = options[UNREAD_FILES];
   if (options.changed) request.options.only = core.call("changed", request);
   return request;
 }

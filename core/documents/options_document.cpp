@@ -23,11 +23,12 @@ Strings read_catalogs(JsonReader& reader, Json list) {
 }  // namespace
 
 PlanOptions read_options(Json document) {
-  constexpr std::string_view kKeys[] = {"batch",    "allow",     "block", "select", "unmanaged", "offline",
-                                        "catalogs", "elsewhere", "skip",  "only",   "stamp"};
+  constexpr std::string_view kKeys[] = {"batch",     "allow",   "block",    "select",
+                                        "unmanaged", "offline", "catalogs", "elsewhere",
+                                        "skip",      "only",    "stamp",    "unread_files"};
   JsonReader reader(document, "options");
-  const auto [batch, allow, block, select, unmanaged, offline, catalogs, elsewhere, skip, only, stamp] =
-      reader.members(document, kKeys);
+  const auto [batch, allow, block, select, unmanaged, offline, catalogs, elsewhere, skip, only, stamp,
+              unread] = reader.members(document, kKeys);
   PlanOptions options;
   if (!reader.flag(batch).value_or(true)) static_cast<Conventions&>(options) = kPythonConventions;
   options.allow = read_hazards(reader, allow);
@@ -38,6 +39,8 @@ PlanOptions read_options(Json document) {
   options.unmanaged = reader.flag(unmanaged).value_or(false);
   options.offline = reader.flag(offline).value_or(false);
   options.stamp = reader.flag(stamp).value_or(false);
+  // It decides nothing: the report only repeats it.
+  if (unread.given()) reader.count(unread);
   if (only.given()) options.select.only.emplace();
   for (const std::string& name : reader.texts(only)) options.select.only->insert(lowercase(name));
   if (catalogs.given() && options.catalogs.empty())

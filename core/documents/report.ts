@@ -174,6 +174,8 @@ export interface RunReport {
   quick?: boolean;
   /** With `changed`: how many declared objects were left out. */
   not_looked_at?: number;
+  /** With `--changed`: how many files were left out besides, with whatever they declare. */
+  unread_files?: number;
   /** When asked for. */
   impact?: Impact[];
   /** Tables that the base declares and this run does not. They are left as they are. */

@@ -66,7 +66,8 @@ export interface SavedPlan {
   /** As in the report. It decides nothing. */
   impact?: Impact[];
   snapshot: Snapshot;
-  options: PlanSettings;
+  /** `unread_files` is as in the report. What those files declare is in neither document. */
+  options: PlanSettings & { unread_files?: number };
   /** In run order. */
   tables: { name: string; fingerprint: string; statements: string[] }[];
   /** Only the command line adds it. */

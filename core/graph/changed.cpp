@@ -52,18 +52,19 @@ bool keeps_its_key(const Table& now, const Table& before) {
 
 }  // namespace
 
-std::set<std::string> changed_objects(const Estate& now, const std::vector<Desired>& base,
-                                      const Selection& selection, Json declarations, Json base_document) {
+Changed changed_objects(const Estate& now, const std::vector<Desired>& base, const Selection& selection,
+                        Json declarations, Json base_document) {
   const Entries entries(declarations);
   const Entries base_entries(base_document);
   const Graph& graph = now.graph();
-  std::set<std::string> names;
+  std::set<std::string> names, moved;
   std::map<Place, const Desired*> before;
   for (const Desired& object : base) {
     if (const auto place = now.find(object->name)) {
       before[*place] = &object;
     } else {
       names.insert(object->name.full());
+      moved.insert(object->name.full());
     }
   }
   const auto add = [&](Place place) {
@@ -86,6 +87,7 @@ std::set<std::string> changed_objects(const Estate& now, const std::vector<Desir
     const auto* table_before = was == nullptr ? nullptr : was->as<Table>();
     const bool moves_keys =
         table == nullptr || table_before == nullptr || !keeps_its_key(*table, *table_before);
+    if (moves_keys) moved.insert(object->name.full());
     for (const Edge& edge : graph.to(place)) {
       if (edge.link == Link::Names || (edge.link == Link::Key && moves_keys)) add(edge.from);
     }
@@ -101,7 +103,7 @@ std::set<std::string> changed_objects(const Estate& now, const std::vector<Desir
     return edge.link == Link::Names || edge.link == Link::Policy ? Way::Forward : Way::Never;
   };
   for (const Reached& behind : graph.reach(opening, towards_what_it_shows)) add(behind.place);
-  return names;
+  return {names, moved, !opening.empty()};
 }
 
 }  // namespace delta_engine

@@ -3,12 +3,13 @@
 #include <stdexcept>
 
 #include "core/apply/progress.h"
+#include "core/documents/impact_document.h"
 #include "core/documents/shared_keys.h"
 #include "core/documents/snapshot_document.h"
-#include "core/graph/changed.h"
 #include "core/protocol/commands.h"
 #include "core/protocol/run_request.h"
 #include "core/review/comparison.h"
+#include "core/run/bearing.h"
 #include "core/run/details.h"
 #include "core/run/reads.h"
 #include "core/run/rehearsal.h"
@@ -64,8 +65,41 @@ void changed(Json request, JsonWriter& json) {
     throw InvalidInput({{"options", {"changed"}, "It needs a base to compare with. Give one."}});
   const Snapshot empty{.covers = {"*"}};
   const Estate now(std::move(input.objects), empty, PlanOptions());
-  json.texts(
-      changed_objects(now, *input.base, input.options.select, request["declarations"], request["base"]));
+  json.texts(changed_objects(now, *input.base, input.options.select, request["declarations"], request["base"])
+                 .names);
+}
+
+Searches searches_in(Json request) {
+  if (request["snapshot"].given()) {
+    const Snapshot snapshot = read_snapshot(request["snapshot"]);
+    Run run(read_input(request, &snapshot), snapshot);
+    run.report.impact = read_impact_document(request["impact"]);
+    return searches_for(run);
+  }
+  RunInput input = read_input(request, nullptr);
+  std::size_t entries = 0;
+  for (const Json list : request["base"]) entries += list.size();
+  // An unsound entry can make another unsound, which then counts as new.
+  if (!input.base || input.base->size() != entries) return {};
+  const Snapshot empty{.covers = {"*"}};
+  const Estate now(std::move(input.objects), empty, PlanOptions());
+  return searches_for(
+      changed_objects(now, *input.base, Selection(), request["declarations"], request["base"]), now,
+      Estate(*input.base, empty, PlanOptions()), input.options.elsewhere);
+}
+
+void bearing(Json request, JsonWriter& json) {
+  const Searches searches = searches_in(request);
+  if (!searches) {
+    json.null();
+    return;
+  }
+  json.objects(*searches, [&](const Search& search) {
+    json.key("name").text(search.name);
+    json.optional("schema", search.schema);
+    json.key("own").flag(search.is_own);
+    json.optional("key", search.key);
+  });
 }
 
 void details(Json request, JsonWriter& json) {
@@ -176,7 +210,7 @@ void compare(Json request, JsonWriter& json) {
 
 Commands run_commands() {
   return {{"reads", reads},     {"changed", changed}, {"details", details}, {"progress", progress},
-          {"project", project}, {"assume", assume},   {"compare", compare}};
+          {"project", project}, {"assume", assume},   {"compare", compare}, {"bearing", bearing}};
 }
 
 }  // namespace delta_engine::commands

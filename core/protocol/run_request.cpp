@@ -53,6 +53,8 @@ std::vector<Desired> sound_objects(Json base) {
 
 RunInput read_input(Json request, const Snapshot* snapshot) {
   RunInput input{.options = read_options(request["options"])};
+  input.unread_files =
+      static_cast<std::size_t>(parse_integer(request["options"]["unread_files"].text()).value_or(0));
 
   Declarations declarations = read_declarations(request["declarations"]);
   check_declarations(declarations);

@@ -209,9 +209,12 @@ std::string source_remark(const Report& report) {
   if (report.quick)
     remarks.emplace_back(
         "This was a quick read: the catalog's listing can lag, and so hide drift in an unchanged table.");
-  if (report.not_looked_at)
-    remarks.push_back(fmt::format("Not looked at: {} that this change leaves alone.",
-                                  counted(*report.not_looked_at, "declared object")));
+  Strings left_out;
+  if (report.not_looked_at && (*report.not_looked_at > 0 || report.unread_files == 0))
+    left_out.push_back(counted(*report.not_looked_at, "declared object"));
+  if (report.unread_files > 0) left_out.push_back(counted(report.unread_files, "file"));
+  if (!left_out.empty())
+    remarks.push_back("Not looked at: " + join(left_out, " and ") + " that this change leaves alone.");
   return join(remarks, " ");
 }
 

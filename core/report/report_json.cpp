@@ -167,6 +167,7 @@ class ReportReader {
                   .impact = read_impact_document(document_["impact"])};
     read_objects(report);
     if (document_["not_looked_at"].given()) report.not_looked_at = reader_.count(document_["not_looked_at"]);
+    if (document_["unread_files"].given()) report.unread_files = reader_.count(document_["unread_files"]);
 
     for (const Json kind : reader_.object(document_["skipped"]))
       report.skipped[std::string(kind.key())] = reader_.texts(kind);
@@ -340,6 +341,7 @@ void write_report(JsonWriter& json, const Report& report) {
     json.key("snapshot_taken_at").text_or_null(report.snapshot_taken_at);
     if (report.quick) json.key("quick").flag(true);
     if (report.not_looked_at) json.key("not_looked_at").count(*report.not_looked_at);
+    if (report.unread_files > 0) json.key("unread_files").count(report.unread_files);
     json.key("unmanaged").texts(report.unmanaged);
     json.key("no_longer_managed").texts(report.no_longer_managed);
     if (!report.gains.empty()) {

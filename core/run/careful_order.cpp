@@ -203,6 +203,8 @@ bool has_tags_and_no_policies(const Observed* object) {
          (is_tagged(*table) || std::ranges::any_of(table->columns, is_tagged));
 }
 
+}  // namespace
+
 bool may_show_more(const Estate& estate, const std::vector<ObjectPlan>& plans) {
   return !estate.snapshot().cannot.has(Ability::Access) &&
          std::ranges::any_of(plans, [](const ObjectPlan& plan) {
@@ -210,8 +212,6 @@ bool may_show_more(const Estate& estate, const std::vector<ObjectPlan>& plans) {
                                       [&](const Action& action) { return opens(action, *plan.object); });
          });
 }
-
-}  // namespace
 
 std::string Stoppage::explain(const Estate& estate) const {
   if (!cause)

@@ -31,4 +31,7 @@ std::map<Place, Stoppage> order_carefully(const Estate& estate, const std::vecto
 /// By place, the names of the objects that decide who can read what its statements open.
 std::map<Place, std::vector<ObjectId>> relied_on(const Estate& estate, const std::vector<ObjectPlan>& plans);
 
+/// Whether any statement may let someone read more. If none does, the order needs no care.
+bool may_show_more(const Estate& estate, const std::vector<ObjectPlan>& plans);
+
 }  // namespace delta_engine

@@ -145,6 +145,8 @@ struct Report {
   bool quick = false;
   /// How many declared objects the option `only` left out.
   std::optional<std::size_t> not_looked_at;
+  /// How many files were left out besides, with whatever they declare.
+  std::size_t unread_files = 0;
   Strings unmanaged;
   Strings no_longer_managed;
   Skipped skipped;

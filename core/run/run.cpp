@@ -23,6 +23,7 @@ Report report_on_others(const RunInput& input, const Snapshot& snapshot) {
                 .quick = std::ranges::any_of(snapshot.objects,
                                              [](const auto& entry) { return is_listed(entry.second); }),
                 .skipped = input.skipped};
+  report.unread_files = input.unread_files;
   if (const auto& only = input.options.select.only)
     report.not_looked_at = std::ranges::count_if(
         input.objects, [&](const Desired& object) { return !only->contains(object->name.full()); });

@@ -20,6 +20,8 @@ struct RunInput {
   PlanOptions options;
   std::optional<ProbeAnswers> probed;
   Skipped skipped;
+  /// How many declaration files the host found no cause to read.
+  std::size_t unread_files = 0;
 
   /// The tables that the base or their own notes rename, by the names that they had before.
   std::map<std::string, ObjectId> abandoned_renames(const Snapshot& snapshot = {}) const;

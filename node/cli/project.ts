@@ -3,9 +3,18 @@ import { type Core, loadCore } from "../../wasm/boundary/core.js";
 import type { Declarations, HazardCode, PlanSettings, WrittenFiles } from "../../wasm/boundary/documents.js";
 import { InputError } from "../../wasm/boundary/errors.js";
 import { entriesIn } from "../../wasm/declarations/lists.js";
+import { fillVariables } from "../../wasm/declarations/variables.js";
 import { readJsonFile } from "../files/json-file.js";
 import { type Locate, locateProblem, SourceError } from "../files/source-error.js";
-import { type Config, configAt, loadConfig, NO_CONFIG, reachSameTables } from "../project/config.js";
+import type { ChangedFiles } from "../project/changed-files.js";
+import {
+  type Config,
+  configAt,
+  loadConfig,
+  NO_CONFIG,
+  reachSameTables,
+  readAlike,
+} from "../project/config.js";
 import { type LoadedDeclarations, type LoadOptions, loadDeclarations } from "../project/declarations.js";
 import { type Environment, environmentOf } from "../project/environments.js";
 import { hasGlob, parsePattern } from "../project/find-files.js";
@@ -60,16 +69,19 @@ function isFile(path: string | undefined): path is string {
 
 const hasFiles = ({ files, unreadable }: LoadedDeclarations) => files.length + unreadable.length > 0;
 
-async function notePassedOver({ otherFormats, emptyModules }: LoadedDeclarations["passedOver"]) {
-  for (const [why, files] of Object.entries({
+function warningsOn({ otherFormats, emptyModules }: LoadedDeclarations["passedOver"]): string[] {
+  return Object.entries({
     "Not read, as declarations are YAML, JSON, TypeScript or JavaScript": otherFormats,
     "No table is exported by": emptyModules,
-  })) {
-    if (files.length === 0) continue;
+  }).flatMap(([why, files]) => {
+    if (files.length === 0) return [];
     const listed = oneLine(describePatterns([...new Set(files)]));
-    await note(`warning: ${why}: ${listed}. If that is meant, start the file's name with _.`);
-  }
+    return `warning: ${why}: ${listed}. If that is meant, start the file's name with _.`;
+  });
 }
+
+/** With `part`, both sides lack what its unread files declare. */
+export type Sides = Declared & { base?: Declarations; retargeted?: boolean; part?: ChangedFiles };
 
 /** The config file, and the other files that a command reads. */
 export class Project {
@@ -77,6 +89,8 @@ export class Project {
   readonly inputs: Inputs;
   /** By the core's name for each document. */
   readonly #locators = new Map<string, Locate>();
+  /** The files may be loaded twice. */
+  readonly #warned = new Set<string>();
 
   constructor(
     readonly core: Core,
@@ -112,7 +126,7 @@ export class Project {
    * The declarations now, and at `--base` if that is given. A path may be missing on either side, but not on both.
    * `retargeted` says that the target itself has changed since then.
    */
-  async sides(): Promise<Declared & { base?: Declarations; retargeted?: boolean }> {
+  async sides(): Promise<Sides> {
     const { base: gitRef, patterns: named } = this.options;
     if (gitRef === undefined) return this.declarations();
     const patterns = this.patterns();
@@ -127,6 +141,25 @@ export class Project {
     const now = await this.#load("declarations", remaining, { allowEmpty: hasFiles(base) });
     await this.#noteUnsound(base);
     return { ...now, base: base.declarations, retargeted: !reachSameTables(then, this.config) };
+  }
+
+  /** The same, of only the files that bear on what has changed. Nothing if any may. */
+  async changedSides(gitRef: string): Promise<Sides | undefined> {
+    const { core, config } = this;
+    const patterns = this.patterns();
+    const then = await configAt(gitRef, config, this.options.var);
+    if (!reachSameTables(then, config) || !readAlike(then, config)) return undefined;
+    const { ChangedFiles, Doubt } = await import("../project/changed-files.js");
+    const loadBase = (copy: LoadOptions["copy"]) => this.#load("base", patterns, { gitRef, copy }, then);
+    const part = new ChangedFiles({ core, config, gitRef, patterns, loadBase });
+    try {
+      const now = await this.#load("declarations", patterns, { allowEmpty: true, choice: part });
+      return { ...now, base: part.base, part };
+    } catch (error) {
+      // Only with all files is it sure which of two declarations is at fault.
+      if (error instanceof Doubt || error instanceof InputError) return undefined;
+      throw error;
+    }
   }
 
   /** An invalid table or file of the base is taken as absent, which would otherwise be a puzzle. */
@@ -188,7 +221,9 @@ export class Project {
   async #load(
     document: string,
     patterns: readonly string[],
-    more: Pick<LoadOptions, "gitRef" | "allowEmpty" | "allowMissing" | "lenient"> = {},
+    more: Pick<LoadOptions, "gitRef" | "allowEmpty" | "allowMissing" | "lenient" | "copy"> & {
+      choice?: ChangedFiles;
+    } = {},
     config = this.config,
   ) {
     const { options } = this;
@@ -215,14 +250,19 @@ export class Project {
     this.#locators.set(document, loaded.locate);
     if (document === "declarations") {
       this.inputs["a declaration"] = loaded.files;
+      for (const text of more.choice?.spellings ?? []) fillVariables(text, variables);
       this.#refuseMisspeltVariable(used);
       if (!lenient) this.#refuseBundlesGrants(loaded);
-      await notePassedOver(loaded.passedOver);
-      // Of a few named files, most globs match none.
-      for (const glob of patterns.join() === config.declarations.join() ? (loaded.unmatched ?? []) : [])
-        await note(
+      // Of a few files, most globs match none.
+      const isWhole = !more.choice && patterns.join() === config.declarations.join();
+      const unmatched = (isWhole ? (loaded.unmatched ?? []) : []).map(
+        (glob) =>
           `warning: The override "${oneLine(glob)}" matches no table. Check its spelling in ${config.file}.`,
-        );
+      );
+      for (const warning of [...warningsOn(loaded.passedOver), ...unmatched]) {
+        if (!this.#warned.has(warning)) await note(warning);
+        this.#warned.add(warning);
+      }
     }
     return {
       ...loaded,

@@ -101,6 +101,13 @@ export async function configAt(gitRef: string, now: Config, variables: Variables
   }
 }
 
+/** Whether a file that has not changed declares the same under both. */
+export function readAlike(one: Config, other: Config): boolean {
+  const text = ({ written, declarations, variables, defaults }: Config) =>
+    JSON.stringify([written, declarations, variables, defaults]);
+  return text(one) === text(other);
+}
+
 /** Whether a declaration that is in sync under one is in sync under the other. */
 export function reachSameTables(one: Config, other: Config): boolean {
   const keys = ["target", "host", "profile", "spark", "local", "snapshot", "skip"] as const;

@@ -38,6 +38,7 @@ import {
   parsePattern,
   realPath,
 } from "./find-files.js";
+import type { GitTree } from "./git-tree.js";
 import type { ModuleLoader } from "./modules.js";
 
 export interface LoadOptions extends NameOptions {
@@ -53,6 +54,16 @@ export interface LoadOptions extends NameOptions {
   allowMissing?: boolean | undefined;
   /** A file with faults gives no tables, instead of an error. So it is at a git ref, where nobody can mend it. */
   lenient?: boolean | undefined;
+  /** Without it, all files are read. */
+  choice?: Choice | undefined;
+  /** In place of a whole copy of `gitRef`. */
+  copy?: (() => ReturnType<GitTree["copy"]>) | undefined;
+}
+
+/** Which files to read: first among those that were found, and then in view of what has been read, until none. */
+export interface Choice {
+  first(found: FoundFile[]): Promise<FoundFile[]>;
+  next(loaded: LoadedDeclarations): Promise<FoundFile[]>;
 }
 
 /** A file as it was read. */
@@ -103,9 +114,10 @@ export async function loadDeclarations(written: readonly string[], options: Load
   if (gitRef === undefined)
     return new Loader({ folder: cwd, display: displayPath }, { ...options, exclude }).load(patterns);
 
-  const { copyTree } = await import("./git-tree.js");
+  const { treeAt } = await import("./git-tree.js");
   const paths = patterns.map(({ path }) => path);
-  const copy = copyTree(gitRef, paths.length > 0 ? paths : [cwd], options.allowCode ?? true);
+  const copy =
+    options.copy?.() ?? treeAt(gitRef, paths.length > 0 ? paths : [cwd], options.allowCode ?? true).copy();
   try {
     const nearby = exclude.filter((path) => paths.some((at) => isBelow(path, nearestFolder(at))));
     const atRef = { ...options, exclude: nearby.map(copy.inCopy), allowEmpty: true, lenient: true };
@@ -134,21 +146,31 @@ class Loader {
     const files: string[] = [];
     const entries: (Collected & { source: SourceFile })[] = [];
     let blank = true;
-    for (const found of await this.#find(patterns)) {
-      const file = this.tree.display(found.path);
-      const source = await this.#read(found, file);
-      if (!source) continue;
-      files.push(file);
-      blank &&= source.blank;
-      for (const entry of source.entries) entries.push({ ...entry, source });
-      this.#refuseTooMuch(file, entries.length);
-    }
-    if (this.#problems.length > 0) throw await errorWithSuggestions(this.#problems);
+    const { choice } = this.options;
+    const all = await this.#find(patterns);
+    let batch = (await choice?.first(all)) ?? all;
+    do {
+      for (const found of batch) {
+        const file = this.tree.display(found.path);
+        const source = await this.#read(found, file);
+        if (!source) continue;
+        files.push(file);
+        blank &&= source.blank;
+        for (const entry of source.entries) entries.push({ ...entry, source });
+        this.#refuseTooMuch(file, entries.length);
+      }
+      if (this.#problems.length > 0) throw await errorWithSuggestions(this.#problems);
+      batch = (await choice?.next(this.#loaded(files, entries))) ?? [];
+    } while (batch.length > 0);
     if (blank && !this.options.allowEmpty) {
       const searched = patterns.map(({ path }) => this.tree.display(path)).join(", ");
       const message = "No table is declared here: the files are empty, or are not declarations.";
       throw searched ? fileError(searched, message) : fileError(undefined, "No declarations are named.");
     }
+    return this.#loaded(files, entries);
+  }
+
+  #loaded(files: string[], entries: (Collected & { source: SourceFile })[]): LoadedDeclarations {
     const find = entryFinder(entries);
     return {
       declarations: documentOf(entries),

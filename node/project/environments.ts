@@ -77,11 +77,15 @@ function templatesFor(part: keyof Defaults, { variables, defaults }: Naming): st
 
 const hasVariable = (text: unknown): text is string => typeof text === "string" && text.includes("${");
 
-/** Fills in each target's variables, and lets the core say whose catalog or schema is whose. */
+/**
+ * Fills in each target's variables, and lets the core say whose catalog or schema is whose. Unread files may write
+ * either in any of the `doubtful` ways, so with those the answer has all that could be another target's.
+ */
 export function environmentOf(
   core: Core,
   { own, others }: Targets,
   { declarations, originOf }: Pick<LoadedDeclarations, "declarations" | "originOf">,
+  doubtful: readonly string[] = [],
 ): Environment {
   const entries = entriesIn(declarations);
   const places = entries.map(({ list, index }) => originOf([list, index])?.place);
@@ -92,6 +96,7 @@ export function environmentOf(
     const { variables, given, defaults, catalogs } = target;
     // `--var` can send a run to another target's place, which does not make that place its own.
     const fill = (text: string) => fillVariables(text, { ...given, ...variables });
+    const perhaps = target === own ? [] : doubtful;
     const home = [defaults.catalog ?? [`\${catalog}`, `\${var.catalog}`]]
       .flat()
       .map(fill)
@@ -111,11 +116,11 @@ export function environmentOf(
       home,
       values: [
         home,
-        ...catalogsInFiles.map(fill),
+        ...[...catalogsInFiles, ...perhaps].map(fill),
         ...Object.values(variables),
         ...Object.values(given ?? {}),
       ],
-      schemas: [...templatesFor("schema", target), ...schemasInFiles]
+      schemas: [...templatesFor("schema", target), ...schemasInFiles, ...perhaps]
         .filter((text) => !isTheirs(text))
         .map(fill),
     };

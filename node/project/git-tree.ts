@@ -1,6 +1,7 @@
 // Copies files out of a commit. Only commands that read objects are used: no filter or hook runs, and the
 // work tree and the index are not touched.
 import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import {
   existsSync,
   mkdirSync,
@@ -22,7 +23,7 @@ const SUPPORT_FILE = /\.(c[jt]s|[jt]sx|csv|tsv|sql|txt|toml)$/i;
 const LINK = "120000";
 const SUBMODULE = "160000";
 
-interface Entry {
+export interface Entry {
   mode: string;
   object: string;
   /** From the repository's root, with forward slashes. */
@@ -91,8 +92,8 @@ function entriesOf(commit: string, root: string): Entry[] {
 const isWithin = (path: string, folder: string): boolean =>
   folder === "" || path === folder || path.startsWith(`${folder}/`);
 
-/** Copies what `paths` (absolute, perhaps globs) may match at `ref` into a temporary folder. */
-export function copyTree(ref: string, paths: readonly string[], allowCode: boolean) {
+/** What `paths` (absolute, perhaps globs) may match at `ref`. */
+export function treeAt(ref: string, paths: readonly string[], allowCode: boolean) {
   const start = nearestFolder(paths[0] ?? process.cwd());
   const root = realpathSync(String(mustGit(start, ["rev-parse", "--show-toplevel"])).replace(/\r?\n$/, ""));
   const entries = entriesOf(commitOf(ref, root), root);
@@ -113,30 +114,60 @@ export function copyTree(ref: string, paths: readonly string[], allowCode: boole
   if (submodule)
     throw fileError(submodule.path, "This is a git submodule. Plan its declarations in a run of their own.");
 
-  const folders = [...new Set(paths.map((path) => fromRoot(nearestFolder(path))))];
+  const folders = new Map(paths.map(nearestFolder).map((folder) => [folder, fromRoot(folder)]));
   const useful = entries.filter(
     ({ mode, path }) => mode === LINK || (mode !== SUBMODULE && (formatOf(path) || SUPPORT_FILE.test(path))),
   );
-  const near = useful.filter(({ path }) => folders.some((folder) => isWithin(path, folder)));
+  const inRepository = [...new Set(folders.values())];
+  const near = useful.filter(({ path }) => inRepository.some((folder) => isWithin(path, folder)));
   // An import or a link may lead anywhere in the repository.
   const reachesOut = near.some(({ mode, path }) => mode === LINK || (allowCode && formatOf(path) === "code"));
 
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "delta-engine-base-")));
-  const remove = () => rmSync(folder, { recursive: true, force: true });
-  try {
-    write(reachesOut ? useful : near.filter(({ path }) => formatOf(path)), root, folder);
-  } catch (error) {
-    remove();
-    throw error;
-  }
   return {
-    folder,
-    remove,
-    /** Where a path of the work tree is in the copy. */
-    inCopy: (path: string) => join(folder, fromRoot(path)),
-    /** `REF:path`, as git writes it. */
-    display: (copied: string) => `${ref}:${relative(folder, copied).replaceAll(sep, "/")}`,
+    reachesOut,
+    /** By the path that each would have in the work tree. */
+    files: () =>
+      new Map(
+        [...folders].flatMap(([folder, below]) =>
+          near
+            .filter(({ path }) => isWithin(path, below))
+            .map((entry) => [join(folder, entry.path.slice(below.length)), entry] as const),
+        ),
+      ),
+    /** Into a temporary folder. */
+    copy(without: ReadonlySet<Entry> = new Set()) {
+      const folder = realpathSync(mkdtempSync(join(tmpdir(), "delta-engine-base-")));
+      const remove = () => rmSync(folder, { recursive: true, force: true });
+      try {
+        const own = near.filter((entry) => !without.has(entry) && formatOf(entry.path));
+        write(reachesOut ? useful : own, root, folder);
+      } catch (error) {
+        remove();
+        throw error;
+      }
+      return {
+        folder,
+        remove,
+        /** Where a path of the work tree is in the copy. */
+        inCopy: (path: string) => join(folder, fromRoot(path)),
+        /** `REF:path`, as git writes it. */
+        display: (copied: string) => `${ref}:${relative(folder, copied).replaceAll(sep, "/")}`,
+      };
+    },
   };
+}
+
+export type GitTree = ReturnType<typeof treeAt>;
+
+/** The index is not asked, as it can be told to overlook a change. A checkout may have added carriage returns. */
+export function holds({ object }: Entry, bytes: Buffer): boolean {
+  const is = (content: Buffer) =>
+    createHash(object.length === 40 ? "sha1" : "sha256")
+      .update(`blob ${content.length}\0`)
+      .update(content)
+      .digest("hex") === object;
+  const withLineFeeds = () => Buffer.from(bytes.toString("latin1").replace(/(?<!\r)\r\n/g, "\n"), "latin1");
+  return is(bytes) || (!bytes.includes(0) && is(withLineFeeds()));
 }
 
 function write(entries: Entry[], root: string, folder: string): void {

@@ -1,6 +1,7 @@
 // A pull request that changes three comments, in a fresh clone of many files beside one of ten.
 //
 //   npm run bench -- pull-request [--files 10000] [--runs 3] [--latency 200]
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the product's variables
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { statSync } from "node:fs";
@@ -19,6 +20,10 @@ const { values: flags } = parseArgs({
     latency: { type: "string", default: "200" },
   },
 });
+const CONFIG = stringify({
+  declarations: "tables",
+  targets: { dev: { variables: { catalog: "dev" } }, prod: { variables: { catalog: "prod" } } },
+});
 const TOUCHED = ["s0", "s1", "s2"];
 const [{ columns, ...model }] = estate(1).declarations.tables;
 const columnsText = stringify({ columns });
@@ -31,12 +36,15 @@ async function project(count) {
     const key = { columns: ["parent_id"], references: `dev.${schema}.t${at % schemas}` };
     return { ...model, schema, name: `t${at}`, foreign_keys: at < schemas ? [] : [key] };
   });
-  const fileOf = (table) => [`tables/${table.schema}/${table.name}.yaml`, stringify(table) + columnsText];
+  const fileOf = (table) => [
+    `tables/${table.schema}/${table.name}.yaml`,
+    stringify(table).replace(/\bdev\b/g, "${catalog}") + columnsText,
+  ];
   const folder = workspace({ after: (remove) => process.once("exit", remove) });
   folder.git("init", "--initial-branch=main");
-  const blobs = tables
-    .map(fileOf)
-    .map(([path, text]) => `M 644 inline ${path}\ndata ${text.length}\n${text}`);
+  const blobs = [["delta-engine.yaml", CONFIG], ...tables.map(fileOf)].map(
+    ([path, text]) => `M 644 inline ${path}\ndata ${text.length}\n${text}`,
+  );
   const input = `commit refs/heads/main\ncommitter test <test@example.com> 0 +0000\ndata 0\n${blobs.join("")}`;
   execFileSync("git", ["fast-import", "--quiet"], { cwd: folder.root, env: folder.env, input });
   folder.git("reset", "--hard");
@@ -55,7 +63,7 @@ async function project(count) {
 async function seconds({ folder, warehouse }, command) {
   warehouse.reset();
   const started = performance.now();
-  const { code, stdout, stderr } = await folder.run(command, { env: warehouse.env });
+  const { code, stdout, stderr } = await folder.run(`${command} --target dev`, { env: warehouse.env });
   assert.equal(code, 0, stdout + stderr);
   assert.match(stdout, /6 tables: 3 (changed|applied)/);
   return (performance.now() - started) / 1000;
@@ -65,7 +73,7 @@ const projects = [await project(10), await project(Number(flags.files))];
 // They take turns, so that a busy moment slows both alike.
 for (let run = 0; run < Number(flags.runs); run += 1) {
   for (const each of projects) {
-    each.plans.push(await seconds(each, "plan tables --base HEAD --changed --out p.json --html p.html"));
+    each.plans.push(await seconds(each, "plan --base HEAD --changed --out p.json --html p.html"));
     each.requests = each.warehouse.requests.length;
   }
 }

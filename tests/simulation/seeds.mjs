@@ -74,7 +74,7 @@ const EVERYTHING = [
   ...Object.keys(ROUTES).map((name) => `route: ${name}`),
   ...Object.keys(FAULTS).map((name) => `fault: ${name}`),
   ...Object.keys(COMMANDS).map((name) => `command: ${name}`),
-  ...["git merge", "git revert", "a hand edit after the review"],
+  ...["git merge", "git revert", "a hand edit after the review", "a plan that leaves files unread"],
 ];
 const EVERY_EDIT = Object.keys(EDITS).map((name) => `edit: ${name}`);
 

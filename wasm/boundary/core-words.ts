@@ -14,7 +14,7 @@ export interface CoreWords {
   kHazardNames: document.HazardCode;
   "kKeys of a snapshot": keyof document.Snapshot;
   kErrorKeys: keyof document.SnapshotError;
-  "kKeys of the options": keyof document.PlanSettings | "stamp";
+  "kKeys of the options": keyof document.SavedPlan["options"] | "stamp";
   kSkipNames: Item<document.PlanSettings["skip"]>;
   kEntryKeys: keyof Item<document.SavedPlan["tables"]>;
   kChangeStateNames: report.ChangeState;

@@ -29,6 +29,14 @@ export interface PlanInput {
   impact?: Impact[] | undefined;
 }
 
+/** The files that may have a name in them. See `core/run/bearing.h`. */
+export interface Search {
+  name: string;
+  schema?: string;
+  own: boolean;
+  key?: string;
+}
+
 export type EntryPlace = { list: keyof Declarations; index: number };
 
 /** Where a table is in a plan's documents, and which others a question about it must bring along. */
@@ -280,6 +288,8 @@ export interface Commands {
   };
   /** The objects whose declarations differ from the base, and those that they need or affect. */
   changed: { request: Omit<PlanInput, "snapshot">; result: string[] };
+  /** Which unread files may bear on a plan with `changed`, before or after its read. Null if any may. */
+  bearing: { request: Partial<PlanInput>; result: Search[] | null };
   /** A ledger's statements. `history` is of the `limit` newest applies that concern `object`. */
   ledger: {
     request: LedgerUse & { object?: string | undefined; limit?: number };

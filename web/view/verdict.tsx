@@ -6,6 +6,9 @@ import { type Badge, statusBadge, type Tone, willRun } from "../model/labels.js"
 import { ago, count, visible } from "../model/words.js";
 import { Icon, Notice, TableLink, Withdrawal, Wrappable } from "./parts.js";
 
+const leftOut = ({ not_looked_at: objects, unread_files: files }: RunReport): string =>
+  [objects && count(objects, "declared object"), files && count(files, "file")].filter(Boolean).join(" and ");
+
 function headline(report: RunReport, worst: Finding | undefined): Badge {
   const { counts, dry_run, catalog_read } = report;
   const [tables, noun] = [entriesOf(report), nounOf(report)];
@@ -23,7 +26,7 @@ function headline(report: RunReport, worst: Finding | undefined): Badge {
   if (counts.changed > 0) return { tone: worst ? "hazard" : "changed", label: `${changed} will change` };
   if (counts.deferred > 0)
     return { tone: "hazard", label: `No changes, but ${count(counts.deferred, noun)} deferred` };
-  if (report.not_looked_at) return { tone: "quiet", label: "No changes in what was looked at" };
+  if (leftOut(report)) return { tone: "quiet", label: "No changes in what was looked at" };
   if (report.quick) return { tone: "quiet", label: "No changes were found by a quick read" };
   if (tables.length === 0) return { tone: "quiet", label: "No tables were planned" };
   if (!dry_run) return { tone: "good", label: `Nothing to apply: ${count(tables.length, noun)} in sync` };
@@ -174,10 +177,10 @@ export function Verdict({ report, planned, failures: [failure], hazards }: Props
         <Foremost finding={worst} title={`Worst hazard: ${worst.title.toLowerCase()}`} alike={alike} />
       )}
       {failure && report.dry_run && !withdrawal && <WaysToApply report={report} hazards={hazards} />}
-      {Boolean(report.not_looked_at) && (
+      {leftOut(report) && (
         <Notice tone="hazard">
-          <b>Not looked at: {count(report.not_looked_at ?? 0, "declared object")}.</b> This change leaves them
-          alone, so any drift in them does not show here.
+          <b>Not looked at: {leftOut(report)}.</b> This change leaves them alone, so any drift in them does
+          not show here.
         </Notice>
       )}
       {report.quick && (

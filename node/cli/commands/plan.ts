@@ -1,11 +1,12 @@
 import type { SavedPlan } from "../../../wasm/boundary/documents.js";
+import { UNREAD_FILES } from "../../../wasm/plan.js";
 import type { Report } from "../../../wasm/report.js";
 import { jsonFileText } from "../../files/json-file.js";
 import { connect, fixedCatalog, openCatalog } from "../catalog.js";
 import { EXIT, UsageError } from "../exit.js";
 import type { Options } from "../options.js";
 import { checkOutputs, type Inputs } from "../outputs.js";
-import { inProject, type Project } from "../project.js";
+import { inProject, type Project, type Sides } from "../project.js";
 import { describePatterns, heading, refuseSecretsIn, renderReport } from "../report-output.js";
 import { note, print } from "../terminal.js";
 
@@ -48,9 +49,21 @@ async function reopen(project: Project, path: string) {
 }
 
 async function planAfresh(project: Project, options: PlanOptions) {
+  const { base, changed, offline, unmanaged, select } = options;
+  // Each of those asks about the unchanged declarations too.
+  const some = base && changed && !offline && !unmanaged && !select && (await project.changedSides(base));
+  if (some) {
+    const { isExact, ...planned } = await planSides(project, options, some);
+    if (isExact) return planned;
+  }
+  return planSides(project, options, await project.sides());
+}
+
+async function planSides(project: Project, options: PlanOptions, sides: Sides) {
   const { offline, unmanaged, probe, quick, impact, out, html } = options;
   const settings = project.settings();
-  const { declarations, originOf, files, base, retargeted, written } = await project.sides();
+  const { declarations, originOf, files, base, retargeted, written, part } = sides;
+  const unread = part?.unread ?? [];
   const changed = options.changed && !retargeted;
   if (options.changed && retargeted)
     await note("The target is new, or its connection or skip list has changed, so every object is planned.");
@@ -68,11 +81,14 @@ async function planAfresh(project: Project, options: PlanOptions) {
   );
 
   const saving = Boolean(out || html);
-  const commit = saving ? (await import("../commit.js")).commitOf(files) : undefined;
+  const commit = saving ? (await import("../commit.js")).commitOf([...files, ...unread]) : undefined;
   const { engine, run } = await connect(project, catalog);
-  const preview = await run((control) => engine.plan(declarations, { ...request, ...control, commit }));
+  const count = unread.length > 0 ? { [UNREAD_FILES]: unread.length } : {};
+  const preview = await run((control) =>
+    engine.plan(declarations, { ...request, ...count, ...control, commit }),
+  );
   const saved = saving ? { ...preview.saved, written: written() } : undefined;
-  return { report: preview.report, saved, heading: about };
+  return { report: preview.report, saved, heading: about, isExact: part?.suffice(preview.saved) };
 }
 
 async function writeFiles(saved: SavedPlan, report: Report, { out, html }: PlanOptions): Promise<void> {

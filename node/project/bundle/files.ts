@@ -16,7 +16,7 @@ import {
   type SourceLocation,
 } from "../../files/source-error.js";
 import { formatOf, realPath } from "../find-files.js";
-import { copyTree, fileAt } from "../git-tree.js";
+import { fileAt, treeAt } from "../git-tree.js";
 
 export interface BundleFiles {
   /** The root file, as it is shown. */
@@ -108,7 +108,8 @@ export function readBundleFiles(path: string, configFolder: string, gitRef?: str
     const message = `The include ${quoted(String(written))} must be a relative path inside the repository.`;
     throw new SourceError([{ ...root.locate(["include", index]), message }]);
   });
-  const copy = gitRef !== undefined && patterns.length > 0 ? copyTree(gitRef, patterns, false) : undefined;
+  const copy =
+    gitRef !== undefined && patterns.length > 0 ? treeAt(gitRef, patterns, false).copy() : undefined;
   const sources = [{ ...root, byGlob: false }];
   try {
     const from = copy?.inCopy(folder) ?? folder;

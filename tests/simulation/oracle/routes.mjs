@@ -46,9 +46,25 @@ function judgeReviewed(run, found) {
   return found(4, `a reviewed plan is refused though nothing has moved${cause}`, run.stderr);
 }
 
+/** What a plan says, but for when it was made and how it counts what it left out. */
+function contentOf(report = {}) {
+  const { started_at, ended_at, snapshot_taken_at, not_looked_at, unread_files, ...content } = report;
+  return content;
+}
+
 /** `reference` is what the library's `sync` did on a copy of the catalog: `{ report, sent }`. */
 export function judgeRoute(run, found) {
   const { route, reference, review, sent, entries } = run;
+  if (review?.unread_files) run.team.seen.add("a plan that leaves files unread");
+  if (run.fromOneFile && !run.fault) {
+    const both = [review, run.fromOneFile.report].map(contentOf);
+    if (!isDeepStrictEqual(...both))
+      return found(
+        4,
+        "a file that --changed did not read bears on its plan",
+        both.map((each) => JSON.stringify(each)).join("\n"),
+      );
+  }
   if (review && !judgeReviewed(run, found)) return;
   if (!reference || run.movedByHand || run.isKilled) return;
   // A function that is replaced by hand loses its notes, and only the base still shows that a consent is spent.

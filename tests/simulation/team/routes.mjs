@@ -23,9 +23,13 @@ export const ROUTES = {
   saved: (run) => throughSavedPlan(run),
   quick: (run) => throughSavedPlan(run, "--quick"),
   base: (run) => throughSavedPlan(run, "--base", run.useBase()),
-  changed(run) {
+  /** From a file for each object, of which it reads as few as it dares. */
+  async changed(run) {
     run.isPartial = true;
-    return throughSavedPlan(run, "--base", run.useBase(), "--changed");
+    const flags = ["--base", run.useBase(), "--changed"];
+    run.fromOneFile = await run.cli(["plan", ...flags]);
+    run.team.checkout.split(run.files);
+    return throughSavedPlan(run, "parts", ...flags);
   },
   select(run) {
     run.isPartial = true;

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { deflateSync } from "node:zlib";
 import { parse, stringify } from "yaml";
-import { documentOf, plain } from "../team/files.mjs";
+import { documentOf, KINDS, plain } from "../team/files.mjs";
 import { NEW_TARGET, TARGETS } from "./site.mjs";
 
 export class Checkout {
@@ -63,14 +63,35 @@ export class Checkout {
     return parse(this.read(this.#file));
   }
 
-  /** Gives the hash of a commit that holds these files. */
-  commit(files) {
-    const entries = Object.entries(this.#texts(files)).flatMap(([name, text]) => [
-      Buffer.from(`100644 ${name}\0`),
-      Buffer.from(this.#store("blob", text), "hex"),
+  /** The same declarations, each in a file of its own. */
+  #parts(files) {
+    const parts = KINDS.flatMap((kind) =>
+      files[kind].map((object) => [
+        `${kind}-${object.$id}.json`.replace(/[^\w.]/g, "-"),
+        JSON.stringify(plain({ [kind]: [object] })),
+      ]),
+    );
+    return Object.fromEntries(parts.sort(([a], [b]) => (a < b ? -1 : 1)));
+  }
+
+  /** Into the folder `parts`, which the config does not name. */
+  split(files) {
+    this.remove("parts");
+    for (const [name, text] of Object.entries(this.#parts(files))) this.write(`parts/${name}`, text);
+  }
+
+  #tree(texts) {
+    const entries = Object.entries(texts).flatMap(([name, text]) => [
+      Buffer.from(`${typeof text === "string" ? 100644 : 40000} ${name}\0`),
+      Buffer.from(typeof text === "string" ? this.#store("blob", text) : this.#tree(text), "hex"),
     ]);
+    return this.#store("tree", Buffer.concat(entries));
+  }
+
+  /** Gives the hash of a commit that holds these files, both whole and in parts. */
+  commit(files) {
     const who = "team <team@example.com> 0 +0000";
-    const tree = this.#store("tree", Buffer.concat(entries));
+    const tree = this.#tree({ ...this.#texts(files), parts: this.#parts(files) });
     return this.#store("commit", `tree ${tree}\nauthor ${who}\ncommitter ${who}\n\nRelease\n`);
   }
 
