@@ -33,15 +33,9 @@ std::vector<Json> items_of(Json list) {
 class Recorder {
  public:
   Recorder(const DesiredTable& table, const Written& written, const Identifiers& columns)
-      : after(table),
-        before_(table),
-        chosen_(columns),
-        source_(items_of(written.declarations["tables"])[table.index]) {
-    for (const Json path : written.shared) {
-      const auto steps = items_of(path);
-      if (steps[1].text() == std::to_string(table.index) && steps[2].text() == "columns")
-        shared_.push_back(table.columns[std::stoul(std::string(steps[3].text()))].name);
-    }
+      : after(table), before_(table), chosen_(columns), source_(written.tables[table.index]) {
+    for (const std::size_t at : written.shared_columns[table.index])
+      shared_.push_back(table.columns[at].name);
     json_.object([&] {
       if (chosen_.empty() && table.renamed_from) {
         move({}, written_at(source_, "renamed_from"), "renamed_from");
@@ -241,6 +235,18 @@ std::vector<Edit> restore_hints(DesiredTable& table, const DesiredTable& earlier
   json.object([&] { write_history_entry(json, table.history.back()); });
   return {
       {Edit::Kind::Insert, {"history", table.history.size() - 1}, json.take(), "an entry to history", true}};
+}
+
+Written::Written(Json declarations, Json shared)
+    : tables(items_of(declarations["tables"])), shared_columns(tables.size()) {
+  for (const Json path : shared) {
+    const auto steps = items_of(path);
+    const auto index = [&](std::size_t at) {
+      return static_cast<std::size_t>(parse_integer(steps[at].text()).value_or(0));
+    };
+    if (steps[0].text() == "tables" && steps[2].text() == "columns")
+      shared_columns.at(index(1)).push_back(index(3));
+  }
 }
 
 Recording record_hints(DesiredTable& table, const Written& written, const Identifiers& columns) {

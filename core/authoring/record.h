@@ -7,9 +7,12 @@ namespace delta_engine {
 
 /// The declarations as a document, so that a hint can be moved in its own words.
 struct Written {
-  Json declarations;
-  /// The paths of the values that a template or an override gives.
-  Json shared;
+  /// `shared` has the paths of the values that a template or an override gives.
+  Written(Json declarations, Json shared);
+
+  /// By a table's index: its entry, and the indexes of the columns that it is given.
+  std::vector<Json> tables;
+  std::vector<std::vector<std::size_t>> shared_columns;
 };
 
 struct Recording {

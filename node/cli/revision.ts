@@ -61,12 +61,18 @@ async function writeAll(files: Revised["files"]): Promise<void> {
   for (const [path, bytes] of contents) await writeAtomically(path, bytes);
 }
 
-function diffOf({ source: { file, text: before }, text }: Revised["files"][number]): string {
+/** The time that a comparison takes grows with the square of its changes, so it goes from seam to seam. */
+function diffOf({ source: { file, text: before }, text, seams }: Revised["files"][number]): string {
   const styles = { "+": "green", "-": "red", "@": "dim" } as const;
-  const lines = structuredPatch(file, file, before, text, "", "", { context: 2 }).hunks.flatMap((hunk) => [
-    `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
-    ...hunk.lines,
-  ]);
+  const [oldLines, newLines] = [before.split(/(?<=\n)/), text.split(/(?<=\n)/)];
+  const lines = [[0, 0], ...seams].flatMap(([oldLine = 0, newLine = 0], at) => {
+    const old = oldLines.slice(oldLine, seams[at]?.[0]).join("");
+    const now = newLines.slice(newLine, seams[at]?.[1]).join("");
+    return structuredPatch(file, file, old, now, "", "", { context: 2 }).hunks.flatMap((hunk) => [
+      `@@ -${oldLine + hunk.oldStart},${hunk.oldLines} +${newLine + hunk.newStart},${hunk.newLines} @@`,
+      ...hunk.lines,
+    ]);
+  });
   return [`--- ${file}`, `+++ ${file}`, ...lines]
     .map((line) => {
       const shown = printable(line.replace(/\r$/, ""));

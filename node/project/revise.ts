@@ -14,6 +14,7 @@ import type { Path } from "../../wasm/declarations/marks.js";
 import { commentsOf, isShared, outlineOf } from "../../wasm/declarations/outline.js";
 import { type Format, parseText } from "../../wasm/declarations/parse.js";
 import { isSame, Patch, valueAt } from "../../wasm/declarations/patch.js";
+import type { Edited } from "../../wasm/declarations/splices.js";
 import { TextError } from "../../wasm/declarations/text-error.js";
 import { rewritePlacesAt } from "../../wasm/declarations/variable-places.js";
 import { escapeVariables, fillVariables, type Variables } from "../../wasm/declarations/variables.js";
@@ -25,7 +26,7 @@ import { spellingsOf } from "./environments.js";
 import type { ExpandedDeclarations } from "./templates.js";
 
 export interface Revised {
-  files: { source: SourceFile; text: string }[];
+  files: (Edited & { source: SourceFile })[];
   /** The edits that are left to the user, each with the reason. */
   byHand: SourceProblem[];
 }
@@ -80,10 +81,10 @@ export function revise(
     if (blockInvalid(core, safe, loaded, live)) continue;
     const files = [...groupBy(safe, ({ source }) => source)].map(([source, edits]) => {
       const patch = edits.reduce((sum, { written }) => sum.add(written), new Patch(source.documents));
-      const text = editText(outline(source), source.format as Format, patch);
+      const { text, seams } = editText(outline(source), source.format as Format, patch);
       if (!isFaithful(text, source, patch.after, config))
         for (const each of edits) each.obstacle = "this file's layout cannot be kept";
-      return { source, text };
+      return { source, text, seams };
     });
     if (safe.some(({ obstacle }) => obstacle)) continue;
     return {

@@ -1,7 +1,7 @@
 // Round trips to a loopback warehouse that runs ten statements at once, beside the Python package and stevin on
 // the same server. At full size the Python package alone takes over six minutes.
 //
-//   npm run bench -- round-trips [--tables 300] [--schemas 10] [--latency 200] [--no-peer]
+//   npm run bench -- round-trips [--tables 300] [--schemas 10] [--latency 200] [--no-peer] [--no-python]
 import assert from "node:assert/strict";
 import { parseArgs } from "node:util";
 import { createEngine, databricks } from "delta-engine";
@@ -16,6 +16,7 @@ const { values: flags } = parseArgs({
     schemas: { type: "string", default: "10" },
     latency: { type: "string", default: "200" },
     "no-peer": { type: "boolean" },
+    "no-python": { type: "boolean" },
   },
 });
 const schemas = Array.from({ length: Number(flags.schemas) }, (_, index) => `s${index}`);
@@ -96,7 +97,7 @@ async function measure(title, { before, after, dryRun }) {
     "delta-engine": reporting(ours),
     ...(dryRun && { "delta-engine --quick": reporting((job) => ours({ ...job, quick: true })) }),
     ...(dryRun && !flags["no-peer"] && { [`stevin ${STEVIN_VERSION}`]: stevin }),
-    ...(!flags["no-peer"] && { [`Python ${PEER_VERSION}`]: reporting(runPeer) }),
+    ...(!flags["no-peer"] && !flags["no-python"] && { [`Python ${PEER_VERSION}`]: reporting(runPeer) }),
   };
   const warehouse = await startWarehouse({ schemas: schemas.map((name) => `dev.${name}`), slots: 10 });
   const { options } = warehouse;
@@ -117,6 +118,9 @@ async function measure(title, { before, after, dryRun }) {
     rows[name] = { seconds: Number(seconds.toFixed(2)), reads, writes };
   }
   await warehouse.close();
+  const beside = rows[`stevin ${STEVIN_VERSION}`];
+  for (const row of beside ? Object.values(rows) : [])
+    row["times as fast as stevin"] = Number((beside.seconds / row.seconds).toFixed(1));
   console.log(`\n${title}`);
   console.table(rows);
 }

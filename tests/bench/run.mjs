@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 
-const USUAL = ["plan", "scale", "lost-answers", "memory", "cli", "pull-request", "page"];
+const USUAL = ["plan", "scale", "lost-answers", "memory", "cli", "pull-request", "edits", "page"];
 const ALL = [...USUAL, "round-trips", "spark"];
 
 const [name, ...flags] = process.argv.slice(2);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { applyPatch } from "diff";
 import { workspace } from "../support/cli.mjs";
 
 const [CATALOG, SCHEMA] = ["$" + "{catalog}", "$" + "{schema}"];
@@ -80,6 +81,17 @@ history:
     folder.read(FILE),
     `${recorded}  - columns: [{ name: cents, type: INT, rewrite: cents + 1 }]\n`,
   );
+});
+
+test("the diff of hundreds of edits to one file has just the lines that change", async (t) => {
+  const tables = Array.from({ length: 250 }, (_, at) =>
+    orders([ID], "dropped_columns: [fax]\n").replace("orders", `t${at}`),
+  );
+  const { folder, run } = project(t, { [FILE]: tables.join("---\n") });
+  const before = folder.read(FILE);
+  const [diff] = (await run("record")).split("\n\n");
+  assert.equal(applyPatch(before, diff), folder.read(FILE));
+  assert.deepEqual(diff.match(/^-\w.*/gm), Array(250).fill("-dropped_columns: [fax]"));
 });
 
 test("record edits JSON, prints the edit for a module, and leaves a template's hints", async (t) => {

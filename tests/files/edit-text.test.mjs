@@ -11,7 +11,7 @@ const { editText, outlineOf, parseText, Patch } = await source(
 function edited(text, edits, format = "yaml") {
   const patch = new Patch(parseText(text, format).documents);
   for (const [kind, path, value] of edits) patch.add({ kind, path: [0, ...path], value });
-  const result = editText(outlineOf(text, format), format, patch);
+  const result = editText(outlineOf(text, format), format, patch).text;
   assert.deepEqual(parseText(result, format).documents, patch.after, result);
   return result;
 }

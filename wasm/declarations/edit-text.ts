@@ -5,10 +5,10 @@ import { isMapping, spelling } from "./mapping.js";
 import type { Layout, Outline, Part, Span } from "./outline.js";
 import type { Format } from "./parse.js";
 import { isSame, type Patch } from "./patch.js";
-import { Splices } from "./splices.js";
+import { type Edited, Splices } from "./splices.js";
 import { yamlOf } from "./write-yaml.js";
 
-export function editText(layout: Layout, format: Format, patch: Patch): string {
+export function editText(layout: Layout, format: Format, patch: Patch): Edited {
   const splices = new Splices(layout);
   new Editor(layout, format, splices).edit(layout.root, patch);
   return splices.result();

@@ -1,22 +1,40 @@
 // Changes to a text by offset, none of which takes a comment with it.
 import type { Layout, Span } from "./outline.js";
 
+export interface Edited {
+  text: string;
+  /** Here and there, how many lines the old text and the new have before the same unchanged place. */
+  seams: [number, number][];
+}
+
+const CHANGES_TO_A_SEAM = 100;
+
 export class Splices {
   readonly #splices: (Span & { text: string })[] = [];
 
   constructor(private readonly layout: Layout) {}
 
-  result(): string {
+  result(): Edited {
     const source = this.layout.text;
     const newline = /\r?\n/.exec(source)?.[0] ?? "\n";
     // The sort is stable, so what is added inside a value comes before what is added after it.
     this.#splices.sort((a, b) => a.start - b.start || a.end - b.end);
-    let [result, at] = ["", 0];
+    const linesIn = (text: string) => text.split("\n").length - 1;
+    const seams: Edited["seams"] = [];
+    let [result, at, changes, oldLine, newLine] = ["", 0, 0, 0, 0];
     for (const { start, end, text } of this.#splices) {
-      result += source.slice(at, Math.max(at, start)) + text.replaceAll("\n", newline);
+      const kept = source.slice(at, Math.max(at, start));
+      const lines = linesIn(kept);
+      if (++changes > CHANGES_TO_A_SEAM && lines > 0) {
+        seams.push([oldLine + Math.ceil(lines / 2), newLine + Math.ceil(lines / 2)]);
+        changes = 0;
+      }
+      result += kept + text.replaceAll("\n", newline);
+      oldLine += linesIn(source.slice(at, Math.max(at, end)));
+      newLine += lines + linesIn(text);
       at = Math.max(at, end);
     }
-    return result + source.slice(at);
+    return { text: result + source.slice(at), seams };
   }
 
   /** For a stretch that holds no comment. */
@@ -62,7 +80,18 @@ export class Splices {
   }
 
   commentsIn(start: number, end: number): Span[] {
-    return this.layout.comments.filter((comment) => comment.start >= start && comment.start < end);
+    return this.layout.comments.slice(this.#commentsBefore(start), this.#commentsBefore(end));
+  }
+
+  #commentsBefore(offset: number): number {
+    const { comments } = this.layout;
+    let [low, high] = [0, comments.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((comments[middle] as Span).start < offset) low = middle + 1;
+      else high = middle;
+    }
+    return low;
   }
 
   lineStart(offset: number): number {
@@ -90,7 +119,8 @@ export class Splices {
   /** The end of the line, or of the comments below it that are further in than `indent`, and so belong to it. */
   tail(offset: number, indent: string): number {
     let end = this.lineEnd(offset);
-    for (const { start, end: next } of this.commentsIn(end, Infinity)) {
+    for (let at = this.#commentsBefore(end); at < this.layout.comments.length; at++) {
+      const { start, end: next } = this.layout.comments[at] as Span;
       if (this.code(end, start) || this.indent(start).length <= indent.length) break;
       end = next;
     }
@@ -101,7 +131,8 @@ export class Splices {
   head(offset: number): number {
     const indent = this.indent(offset).length;
     let line = this.lineStart(offset);
-    for (const { start, end } of this.commentsIn(0, line).reverse()) {
+    for (let at = this.#commentsBefore(line) - 1; at >= 0; at--) {
+      const { start, end } = this.layout.comments[at] as Span;
       const isAbove = this.lineEnd(end) === this.lineEnd(line - 1) && this.startsLine(start);
       if (!isAbove || this.indent(start).length > indent) break;
       line = this.lineStart(start);
