@@ -48,8 +48,17 @@ export class RequestPool {
     let changed = () => {};
     let bug: { error: unknown } | undefined;
     const unanswered = () => this.#asked.size - this.#answers.length;
+    async function until(isDone: () => boolean) {
+      while (!bug && !isDone()) {
+        await new Promise<void>((resolve) => {
+          changed = resolve;
+        });
+      }
+    }
     for (;;) {
+      const started = performance.now();
       const round = next();
+      const cost = performance.now() - started;
       if (round.requests.length === 0 && unanswered() === 0) return round;
       for (const request of round.requests) {
         if (this.#asked.has(request.text)) continue;
@@ -62,13 +71,16 @@ export class RequestPool {
       }
       if (unanswered() === 0) throw new Error("The core asked again for an answer that it has.");
       // A round costs time that grows with the tables, so the next waits until the pool has room, and for half
-      // of what is out.
+      // of what is out. Answers come in bunches, so the rest then get as long as a round would take.
       const few = Math.min(this.#statements.limit - 1, unanswered() / 2);
-      while (!bug && unanswered() > few) {
-        await new Promise<void>((resolve) => {
-          changed = resolve;
-        });
-      }
+      await until(() => unanswered() <= few);
+      let isLate = false;
+      const timer = setTimeout(() => {
+        isLate = true;
+        changed();
+      }, cost);
+      await until(() => isLate || unanswered() === 0);
+      clearTimeout(timer);
       if (bug) throw bug.error;
     }
   }
