@@ -1,5 +1,5 @@
 import type { Declarations } from "./boundary/documents.js";
-import type { EntryPlace, IndexEntry, PlanInput, Wording } from "./boundary/protocol.js";
+import type { EntryPlace, IndexEntry, PlanInput } from "./boundary/protocol.js";
 import type { RunReport } from "./boundary/report-document.js";
 import { documentOf } from "./declarations/lists.js";
 
@@ -11,7 +11,6 @@ export class IndexedPlan {
     readonly input: PlanInput,
     readonly report: RunReport,
     index: Iterable<IndexEntry>,
-    readonly wording?: Wording,
   ) {
     this.entries = new Map(Array.from(index, (entry) => [entry.name, entry]));
   }

@@ -1,12 +1,13 @@
 import type { Core } from "./boundary/core.js";
 import type { HazardCode } from "./boundary/documents.js";
-import type { RenderOptions, Wording } from "./boundary/protocol.js";
+import type { RenderOptions } from "./boundary/protocol.js";
 import {
   entriesOf,
   type RunReport,
   type TableReport,
   withDistinctNames,
 } from "./boundary/report-document.js";
+import { render } from "./render.js";
 
 export interface TextOptions {
   /** Use ANSI colours. Default false. */
@@ -20,16 +21,12 @@ export interface MarkdownOptions {
   limit?: number;
 }
 
-/** Kept apart, as it is no part of a report's document or of the public API. */
-export const wordings = new WeakMap<Report, Wording | undefined>();
-
 /** What a run planned and, unless it was a dry run, what became of it. */
 export class Report {
   readonly #core: Core;
   readonly #json: RunReport;
 
-  constructor(core: Core, json: RunReport, wording?: Wording) {
-    wordings.set(this, wording);
+  constructor(core: Core, json: RunReport) {
     this.#core = core;
     this.#json = json;
   }
@@ -101,6 +98,6 @@ export class Report {
   }
 
   #render(options: RenderOptions): string {
-    return this.#core.call("render", { ...options, report: this.#json });
+    return render(this.#core, this.#json, options);
   }
 }

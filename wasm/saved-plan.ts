@@ -33,7 +33,7 @@ export const isOfThisRelease = (saved: SavedPlan): boolean => saved.engine_versi
 
 /** Plans again from the stored documents. `mismatches` is empty when the stored statements follow. */
 export function replayPlan(core: Core, saved: SavedPlan, shown?: RunReport) {
-  const { report, wording, index, ...found } = core.call("replay", {
+  const { report, index, ...found } = core.call("replay", {
     plan: saved?.written ? { ...saved, written: undefined } : saved,
     release: manifest.version,
     shown,
@@ -41,7 +41,7 @@ export function replayPlan(core: Core, saved: SavedPlan, shown?: RunReport) {
   });
   const { declarations, snapshot, base, options, probed } = saved;
   return {
-    planned: new IndexedPlan({ declarations, snapshot, base, options, probed }, report, index, wording),
+    planned: new IndexedPlan({ declarations, snapshot, base, options, probed }, report, index),
     ...found,
   };
 }

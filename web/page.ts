@@ -21,7 +21,8 @@ function linkedTable(): string | undefined {
 }
 
 const emit: Emit = (name, detail) => {
-  if (name !== "tableselect") return;
+  // A dropped plan has no address.
+  if (name !== "tableselect" || !state.plan) return;
   const { table } = detail as TableSelectDetail;
   // One history entry for all tables, so that Back always leads to the verdict.
   if (linkedTable()) location.replace(new URL(tableHash(table), location.href));

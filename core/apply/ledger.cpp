@@ -14,6 +14,12 @@ namespace {
 /// Well below the 16 MiB that a statement may have.
 constexpr std::size_t kLongestInsert = 2'000'000;
 
+constexpr std::pair<std::string_view, std::string_view> kLedgerColumns[] = {
+    {"apply_id", "STRING"},  {"written_at", "TIMESTAMP"}, {"who", "STRING"},
+    {"commit_id", "STRING"}, {"ci_run", "STRING"},        {"expires_at", "TIMESTAMP"},
+    {"object", "STRING"},    {"state", "STRING"},         {"statements", "ARRAY<STRING>"},
+    {"applied", "INT"},      {"error", "STRING"},         {"version_before", "BIGINT"}};
+
 std::string in_utc(std::string_view column) {
   return fmt::format("date_format(to_utc_timestamp({}, current_timezone()), 'yyyy-MM-dd HH:mm:ss') || ' UTC'",
                      column);
@@ -29,9 +35,10 @@ std::string update_lock(const Ledger& ledger, const std::string& values, const s
 
 std::string insert(const Ledger& ledger, std::string_view kind, const Strings& rows) {
   return fmt::format(
-      "INSERT INTO {} SELECT {}, current_timestamp(), current_user(), {}, {}, NULL, *, '{}' FROM VALUES {}",
-      ledger.table.sql(), sql_literal(ledger.id), sql_literal(ledger.commit), sql_literal(ledger.ci_run),
-      kind, join(rows));
+      "INSERT INTO {} ({}, kind) SELECT {}, current_timestamp(), current_user(), {}, {}, NULL, *, '{}' FROM "
+      "VALUES {}",
+      ledger.table.sql(), join(kLedgerColumns, ", ", [](const auto& column) { return column.first; }),
+      sql_literal(ledger.id), sql_literal(ledger.commit), sql_literal(ledger.ci_run), kind, join(rows));
 }
 
 std::string row_of(const std::string& object, std::string_view state, const Strings& statements = {},
@@ -50,15 +57,10 @@ std::string Ledger::create_schema() const {
 
 // Partitioned, and without row-level concurrency, so that updates of the lock conflict with each other alone.
 std::string Ledger::create() const {
-  constexpr std::pair<std::string_view, std::string_view> kColumns[] = {
-      {"apply_id", "STRING"},  {"written_at", "TIMESTAMP"}, {"who", "STRING"},
-      {"commit_id", "STRING"}, {"ci_run", "STRING"},        {"expires_at", "TIMESTAMP"},
-      {"object", "STRING"},    {"state", "STRING"},         {"statements", "ARRAY<STRING>"},
-      {"applied", "INT"},      {"error", "STRING"},         {"version_before", "BIGINT"}};
   return fmt::format(
       "CREATE TABLE IF NOT EXISTS {} USING delta PARTITIONED BY (kind) COMMENT 'The lock and the history of "
       "delta-engine' TBLPROPERTIES ('{}'='1', '{}'='false') AS SELECT {}, 'lock' AS kind",
-      table.sql(), kLedgerMark, kDeletionVectors, join(kColumns, ", ", [](const auto& column) {
+      table.sql(), kLedgerMark, kDeletionVectors, join(kLedgerColumns, ", ", [](const auto& column) {
         return fmt::format("CAST(NULL AS {}) AS {}", column.second, column.first);
       }));
 }

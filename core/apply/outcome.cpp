@@ -7,6 +7,7 @@
 #include <span>
 
 #include "core/apply/settle.h"
+#include "core/plan/plain_words.h"
 #include "core/plan/rows/conversion.h"
 #include "core/run/blocking.h"
 
@@ -83,6 +84,47 @@ void blame_waits(Report& report, const std::map<std::string, ObjectReport*>& by_
   }
 }
 
+/// Marks the changes of an object that stopped part of the way, and says what it lacks meanwhile.
+void say_what_is_left(ObjectReport& object) {
+  const ChangeState state = object.state(false);
+  if (state != ChangeState::PartiallyApplied && state != ChangeState::OutcomeUnknown) return;
+  Strings missing, doubtful;
+  for (Change& change : object.changes) {
+    const auto own = outcome_of(object, change.statement_index.value_or(object.statements.size() - 1));
+    const auto taking = outcome_of(object, change.restores_index.value_or(SIZE_MAX));
+    const bool is_taken = taking <= StatementOutcome::MayHaveRun;
+    std::string words = in_plain_words(change);
+    const bool is_kept = !change.phrases.empty() && change.phrases.back() == kKept;
+    if (own == StatementOutcome::Ran || (is_kept && !is_taken)) continue;
+    // Whoever replaced a function may have been its owner all along.
+    const bool is_sure = !(is_kept && change.subject == "owner") && own != StatementOutcome::MayHaveRun &&
+                         taking != StatementOutcome::MayHaveRun;
+    const std::string mark = is_taken ? (is_sure ? "(missing now)" : "(may be missing now)")
+                                      : (is_sure ? "(not done)" : "(may be done)");
+    if (is_kept && words.ends_with(kKept)) words = trimmed(words.substr(0, words.size() - kKept.size()));
+    if (is_kept) change.phrases.back() = mark;
+    if (is_taken) (is_sure ? missing : doubtful).push_back(words);
+    change.plain = words + " " + mark;
+  }
+  if (!object.failed()) return;
+  std::string& message = object.failures.back().message;
+  if (!missing.empty()) message += " Missing until the next apply: " + some_of(missing) + ".";
+  if (!doubtful.empty()) message += " Perhaps missing until the next apply: " + some_of(doubtful) + ".";
+}
+
+/// Rows lose nothing by a drop or a fill that never ran.
+void forget_avoided_losses(ObjectReport& object) {
+  std::erase_if(object.probes, [&](const Probe& probe) {
+    const HazardCode code =
+        probe.kind == ProbeKind::Dropped ? HazardCode::DataLoss : HazardCode::RewritesRows;
+    return (probe.kind == ProbeKind::Dropped || probe.kind == ProbeKind::Lost) && !probe.fails &&
+           std::ranges::none_of(object.hazards, [&](const Hazard& hazard) {
+             return hazard.code == code && hazard.subject == probe.subject &&
+                    hazard.outcome != HazardOutcome::DidNotHappen;
+           });
+  });
+}
+
 }  // namespace
 
 StatementOutcome outcome_of(const ObjectReport& object, std::size_t place) {
@@ -118,6 +160,8 @@ void conclude(Report& report, const std::vector<Outcome>& outcomes) {
   blame_waits(report, by_key);
   for (ObjectReport& object : report.objects) {
     for (Hazard& hazard : object.hazards) hazard.outcome = hazard_outcome(object, hazard);
+    say_what_is_left(object);
+    forget_avoided_losses(object);
   }
 }
 
@@ -140,7 +184,10 @@ Report expected_report(Report planned, const Report& ran) {
       outcomes.push_back({object.key(), object.applied.value_or(0), failure->code, failure->diagnostic});
     } else if (object.applied) {
       outcomes.push_back({object.key(), *object.applied});
+    } else {
+      continue;
     }
+    outcomes.back().version_before = object.version_before;
   }
   conclude(planned, outcomes);
   return planned;

@@ -59,6 +59,8 @@ void take_statements(const Strings& statements, ObjectReport& object) {
     object.changes.push_back({ChangeKind::Table, Operation::Change, "statements", {"— as they were saved"}});
   object.planned = true;
   object.statements = statements;
+  object.statement_texts.clear();
+  for (Change& change : object.changes) change.statement_index = change.restores_index = std::nullopt;
   for (Hazard& hazard : object.hazards) hazard.statement_index.reset();
 }
 

@@ -158,7 +158,8 @@ void ledger_error(Json request, JsonWriter& json) {
   const bool raced =
       is_lost_race(type) || has_text(type, "ALREADY_EXISTS") || has_text(type, "NON_EMPTY_LOCATION");
   const bool missing = starts_with_any(type, {"TABLE_OR_VIEW_NOT_FOUND", "SCHEMA_NOT_FOUND"});
-  json.text(raced ? "lost race" : missing ? "missing" : "refused");
+  const bool denied = has_text(type, "PERMISSION") || has_text(type, "PRIVILEGE");
+  json.text(raced ? "lost race" : missing ? "missing" : denied ? "denied" : "refused");
 }
 
 }  // namespace delta_engine

@@ -32,6 +32,15 @@ export interface Change {
   detail: string;
   /** `detail` in parts, when it has several. */
   phrases?: string[];
+  /** The change as people are shown it, with old values. After an apply it says if it is not done. */
+  text?: string;
+  /** SQL as written. The removal of a query or a body has both, and a new object of several lines has `after`. */
+  before?: string;
+  after?: string;
+  /** The place of the statement that completes it, if that is known. */
+  statement_index?: number;
+  /** The place of an earlier statement that takes away what it puts back. */
+  restores_index?: number;
   /** With base declarations: from this change, or drift that was already there. */
   origin?: "change" | "drift";
 }
@@ -40,6 +49,9 @@ export interface Hazard {
   code: HazardCode;
   subject: string;
   message: string;
+  /** What people are shown, if not `message`. Hazards that are alike share one, and after an apply it says what is true. */
+  text?: string;
+  former_owner?: string;
   /** That of the change that carries it. */
   origin?: Change["origin"];
   /** The place of the change that raises it, in `changes` or `rejected_changes`, if one does. */
@@ -91,7 +103,13 @@ export interface TableReport {
   has_failures: boolean;
   changes: Change[];
   rejected_changes: Change[];
+  /** Such as `2 columns, 1 key`, if it has changes. */
+  summary?: string;
   planned_sql_statements: string[];
+  /** What each statement does. Neighbours that have the same text are one step. */
+  statement_texts?: string[];
+  /** A line for each kind of consent that the plan uses. */
+  consents?: string[];
   failures: Failure[];
   /** Worst first. A rejected table lists those of its rejected changes. */
   hazards: Hazard[];

@@ -67,16 +67,20 @@ std::string flowed(std::string_view text) {
   return join(lines, " ");
 }
 
-Changes new_object(const DesiredObject& object, Strings phrases) {
+Changes new_object(const DesiredObject& object, Strings phrases, std::string_view sql = {}) {
   Changes changes{added(ChangeKind::Definition, std::string(object.noun()), std::move(phrases))};
+  if (!sql.empty()) changes.front().phrases.push_back(flowed(sql));
+  if (has_text(trimmed(sql), "\n")) changes.front().after = sql;
   if (!object.comment.empty()) changes.push_back(new_comment(std::string(object.noun()), object.comment));
   return changes;
 }
 
 Changes new_sql(const char* subject, const std::string& was, const std::string& to) {
   if (same_query(to, was)) return {};
-  return {{ChangeKind::Definition, Operation::Remove, subject, {flowed(was)}},
-          added(ChangeKind::Definition, subject, {flowed(to)})};
+  Change change{ChangeKind::Definition, Operation::Remove, subject, {flowed(was)}};
+  change.before = was;
+  if (!was.empty()) change.after = to;
+  return {change, added(ChangeKind::Definition, subject, {flowed(to)})};
 }
 
 Changes new_function(const ReplaceFunction& change) {
@@ -166,10 +170,10 @@ Changes describe(const Action& action) {
                                     schema.location.empty() ? Strings() : Strings{"at " + schema.location});
                 },
                 [](const DesiredFunction& function) {
-                  return new_object(function, {function.signature(), flowed(function.body)});
+                  return new_object(function, {function.signature()}, function.body);
                 },
                 [](const DesiredTable& table) { return new_table(table); },
-                [](const DesiredView& view) { return new_object(view, {flowed(view.query)}); });
+                [](const DesiredView& view) { return new_object(view, {}, view.query); });
           },
           [](const ReplaceFunction& change) { return new_function(change); },
           [](const SetQuery& set) {
@@ -258,12 +262,13 @@ Changes describe(const Action& action) {
           [](const Grant& grant) {
             if (grant.stage == Stage::Grants)
               return Changes{added(Access, grant.name.text(), {join(grant.privileges)})};
-            return Changes{changed(Access, grant.name.text(), {join(grant.privileges), "(kept)"})};
+            return Changes{changed(Access, grant.name.text(), {join(grant.privileges), std::string(kKept)})};
           },
           [](const SetOwner& set) {
             Change change = changed(Access, "owner", {set.owner.text()});
             if (!set.was.empty())
-              change.phrases.push_back(set.was == set.owner ? "(kept)" : "(was " + set.was.text() + ")");
+              change.phrases.push_back(set.was == set.owner ? std::string(kKept)
+                                                            : "(was " + set.was.text() + ")");
             return Changes{change};
           },
       },

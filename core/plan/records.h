@@ -41,15 +41,24 @@ inline constexpr std::string_view kOperationSigns[] = {"+", "~", "-"};
 enum class Origin : std::uint8_t { ThisChange, Drift };
 inline constexpr std::string_view kOriginNames[] = {"change", "drift"};
 
+/// The last phrase of a grant or an owner that is set again after a replace.
+inline constexpr std::string_view kKept = "(kept)";
+
 struct Change {
   ChangeKind kind;
   Operation operation;
   std::string subject;
   Strings phrases;
   std::optional<Origin> origin;
-  /// The JSON report holds neither of these. See plain_words.h for the first.
+  /// See plain_words.h.
   std::string plain;
   ActionId action = 0;
+  /// SQL that is best read by line. The host compares them, and gives the lines of `diff`: each has a sign, a
+  /// number, and then text that is alike and text that differs, in turn.
+  std::string before, after;
+  std::vector<Strings> diff;
+  /// The places of the statement that completes it, and of an earlier one that takes away what it puts back.
+  std::optional<std::size_t> statement_index, restores_index;
 
   std::string detail() const { return join(phrases, " "); }
   /// `+ subject detail`
@@ -77,6 +86,7 @@ struct Hazard {
   std::optional<std::size_t> statement_index;
   /// In a real run.
   std::optional<HazardOutcome> outcome;
+  std::string former_owner;
 };
 
 /// What some principals can newly read.

@@ -36,9 +36,7 @@ void render(Json request, JsonWriter& json) {
     if (parts.size() == 2) options.target.push_back(parts);
   }
   reader.finish();
-  Report report = read_report(request["report"]);
-  read_wording(request["wording"], report);
-  json.text(kRenderers[format](report, options));
+  json.text(kRenderers[format](read_report(request["report"]), options));
 }
 
 void lint(Json request, JsonWriter& json) {

@@ -92,7 +92,6 @@ struct PlannedRequest {
 
   void write_report_and_index(JsonWriter& json) const {
     write_report(json.key("report"), run.report);
-    write_wording(json.key("wording"), run.report);
     json.key("index").objects(index_run(run),
                               [&](const auto& entry) { write_index_entry(json, entry.first, entry.second); });
   }

@@ -1,7 +1,7 @@
 #include <map>
+#include <utility>
 
 #include "core/apply/outcome.h"
-#include "core/plan/plain_words.h"
 #include "core/report/page.h"
 #include "core/report/render.h"
 
@@ -57,16 +57,12 @@ std::string next_command(const Group& group, const RenderOptions& options) {
   if (failure.phase == Phase::Execution) return "To see what is left: delta-engine plan" + selected;
   if (failure.code == "RowsDoNotFit" || failure.code == "ProbeFailed")
     return "Once that is mended: delta-engine plan --probe" + selected;
-  const bool may_be_new = std::ranges::none_of(
-      table.rejected_changes, [](const Change& change) { return change.operation != Operation::Add; });
-  if (failure.phase != Phase::Planning || may_be_new)
-    return "Once that is mended: delta-engine plan" + selected;
-  return "Or give up the change, and declare what the catalog has: delta-engine pull" + selected;
+  return "Once that is mended: delta-engine plan" + selected;
 }
 
 std::string fate_of(const ObjectReport& table, bool dry_run) {
   if (table.deferred) return "deferred";
-  if (only_waits(table)) return "waiting";
+  if (only_waits(table)) return "blocked";
   if (table.failed_in(Phase::Read)) return "cannot be read";
   if (table.failed() && !table.applied && !table.is_held_back()) return "refused";
   if (table.statements.empty()) return "held back";
@@ -141,26 +137,35 @@ class Brief {
   }
 
   void add_changes(const ObjectReport& table) {
-    std::multimap<std::optional<std::size_t>, const Hazard*> hazards;
     // A hazard is a warning, and of no use once nothing has run.
-    if (report_.dry_run || table.applied) {
-      for (const Hazard& hazard : table.hazards) hazards.emplace(hazard.change_index, &hazard);
-    }
-    const auto add_hazard = [&](const Hazard& hazard) {
-      page_.line(6, fmt::format("{}: {}", name_in(kHazardNames, hazard.code), hazard_line(hazard)),
-                 hazard.code <= HazardCode::DataExposed ? Color::Red : Color::Yellow);
-      for (const std::string& line : impact_lines(report_, {&table, &hazard})) page_.line(8, line);
+    const auto hazards =
+        report_.dry_run || table.applied ? hazard_groups(report_, table) : std::vector<HazardGroup>();
+    const auto add_hazards = [&](std::optional<std::size_t> place) {
+      for (const HazardGroup& group : hazards) {
+        if (group.change_index != place) continue;
+        const Color color = group.first->code <= HazardCode::DataExposed ? Color::Red : Color::Yellow;
+        page_.line(6, group.title() + ": " + group.texts.front(), color);
+        for (const std::string& text : std::span(group.texts).subspan(1)) page_.line(8, text, color);
+        for (const std::string& line : group.impact) page_.line(8, line);
+      }
     };
     std::size_t place = 0;
     for (const Change& change : table.shown_changes()) {
-      const std::string_view sign = name_in(kOperationSigns, change.operation);
-      const std::string line =
-          fmt::format("{} {} {}", sign, in_plain_words(change), origin_remark(change.origin));
-      page_.line(2, trimmed(line), color_of_sign(sign.front()));
-      for (auto [found, end] = hazards.equal_range(place++); found != end; found = hazards.erase(found))
-        add_hazard(*found->second);
+      std::size_t indent = 2;
+      for (const std::string& line :
+           is_shown_already(table.shown_changes(), change) ? Strings() : change_lines(change))
+        page_.line(std::exchange(indent, 4), line, color_of_sign(line.front()));
+      add_hazards(place++);
     }
-    for (const auto& entry : hazards) add_hazard(*entry.second);
+    add_hazards(std::nullopt);
+    for (const std::string& consent : table.consents) page_.line(2, "Consent: " + consent);
+    // Other changes are their own steps.
+    if (!report_.dry_run || std::ranges::count(table.hazards, HazardCode::RewritesRows, &Hazard::code) == 0)
+      return;
+    for (std::size_t at = 0, number = 0; at < table.statements.size(); ++at) {
+      if (const std::string_view step = step_at(table, at); !step.empty())
+        page_.line(2, fmt::format("Step {}: {}", ++number, step), Color::Dim);
+    }
   }
 
   void add_remarks(std::string_view title, Strings ObjectReport::* lines) {

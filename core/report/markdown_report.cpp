@@ -74,7 +74,8 @@ std::string headline(const Report& report) {
 std::string outcome_remark(const Report& report, HazardCode code) {
   std::optional<HazardOutcome> worst;
   std::string lesser;
-  for (const auto& [table, hazard] : hazards_worst_first(report)) {
+  for (const HazardGroup& group : hazards_worst_first(report)) {
+    const Hazard* hazard = group.first;
     if (hazard->code == code && (!worst || hazard->outcome < worst)) worst = hazard->outcome;
     if (worst != HazardOutcome::Happened && hazard->code != code &&
         hazard->outcome == HazardOutcome::Happened && lesser.empty())
@@ -112,14 +113,18 @@ constexpr Detail kStages[] = {{true, true, SIZE_MAX}, {false, true, SIZE_MAX}, {
                               {false, false, 200},    {false, false, 100},     {false, false, 50},
                               {false, false, 15},     {false, false, 3}};
 
-std::string section(std::string_view title, Strings items, std::size_t most_items) {
-  if (items.empty()) return {};
-  const std::size_t total = items.size();
-  if (total > most_items) {
+Strings at_most(Strings items, std::size_t most_items) {
+  if (const std::size_t total = items.size(); total > most_items) {
     items.resize(most_items);
     items.push_back(fmt::format("… and {} more", total - most_items));
   }
-  return fmt::format("### {} ({})\n\n- {}\n\n", title, total, join(items, "\n- "));
+  return items;
+}
+
+std::string section(std::string_view title, const Strings& items, std::size_t most_items) {
+  if (items.empty()) return {};
+  return fmt::format("### {} ({})\n\n- {}\n\n", title, items.size(),
+                     join(at_most(items, most_items), "\n- "));
 }
 
 Strings failure_items(const Report& report, const RenderOptions& options) {
@@ -139,49 +144,39 @@ Strings failure_items(const Report& report, const RenderOptions& options) {
   return items;
 }
 
-Strings hazard_items(const Report& report) {
+Strings hazard_items(const Report& report, std::size_t most_items) {
   Strings items;
-  for (const auto& [table, hazard] : hazards_worst_first(report)) {
-    const std::string item =
-        fmt::format("**{}** in {}: {} {}", name_in(kHazardNames, hazard->code), code(table->name),
-                    escaped(hazard_line(*hazard)), origin_remark(hazard->origin));
-    items.emplace_back(trimmed(item));
-    for (const std::string& line : impact_lines(report, {table, hazard}))
-      items.back() += "\n  - " + escaped(line);
+  for (const HazardGroup& group : hazards_worst_first(report)) {
+    Strings lines = group.texts;
+    lines.insert(lines.end(), group.impact.begin(), group.impact.end());
+    for (std::string& line : lines) line = escaped(line);
+    const std::string item = fmt::format("**{}** in {}: {} {}", group.title(), code(group.object->name),
+                                         lines.front(), origin_remark(group.first->origin));
+    lines.front() = trimmed(item);
+    items.push_back(join(at_most(std::move(lines), most_items), "\n  - "));
   }
   return items;
 }
 
-Strings diff_lines(const std::vector<Change>& changes) {
-  Strings lines;
-  for (std::size_t kind = 0; kind < std::size(kChangeKindNames); ++kind) {
-    const Strings group = aligned_changes(changes, static_cast<ChangeKind>(kind));
-    if (!group.empty()) lines.push_back(fmt::format("# {}", kChangeKindNames[kind]));
-    lines.insert(lines.end(), group.begin(), group.end());
-  }
-  return lines;
-}
-
-void add_sql_lines(Strings& lines, const Strings& statements) {
-  for (const std::string& statement : statements) lines.push_back(printable(statement) + ";");
+void add_sql(Strings& lines, const TableStatement& statement, bool dry_run) {
+  if (const std::string_view step = step_at(*statement.table, statement.place); !step.empty())
+    lines.push_back(fmt::format("{}-- {}", lines.empty() ? "" : "\n", printable(step)));
+  lines.push_back(dry_run ? printable(statement.table->statements[statement.place], "\n\t") + ";"
+                          : std::string(trimmed(recorded(statement))));
 }
 
 Strings sql_of_table(const ObjectReport& table, bool dry_run) {
   Strings lines;
   if (dry_run && table.is_stopped()) lines.emplace_back("-- It failed or is blocked, so these will not run.");
-  if (dry_run) add_sql_lines(lines, table.statements);
-  for (std::size_t place = 0; !dry_run && place < table.statements.size(); ++place)
-    lines.emplace_back(trimmed(recorded({&table, place})));
+  for (std::size_t place = 0; place < table.statements.size(); ++place)
+    add_sql(lines, {&table, place}, dry_run);
   return lines;
 }
 
 Strings sql_in_order(const Report& report) {
   Strings lines;
-  if (report.dry_run) {
-    for (const Step& step : report.steps) add_sql_lines(lines, step.statements);
-  } else {
-    for (const TableStatement& statement : all_statements(report))
-      lines.emplace_back(trimmed(recorded(statement)));
+  for (const TableStatement& statement : all_statements(report)) {
+    if (!report.dry_run || !statement.table->is_stopped()) add_sql(lines, statement, report.dry_run);
   }
   return lines;
 }
@@ -193,12 +188,17 @@ std::string changes_section(const Report& report, const Detail& detail) {
   for (const ObjectReport& table : report.objects) {
     const std::vector<Change>& changes = table.planned ? table.changes : table.rejected_changes;
     if (changes.empty()) continue;
-    const std::string remark = table_remark(table, report.dry_run);
+    const std::string remark =
+        table.failed_in(Phase::Planning) ? "refused" : table_remark(table, report.dry_run);
     titles.push_back(fmt::format("{}: {}{}", code(title_of(table)), count_changes(changes),
                                  remark.empty() ? "" : " (" + remark + ")"));
     if (!detail.diffs) continue;
-    folded += fmt::format("<details><summary>{}</summary>\n\n{}", titles.back(),
-                          fenced("diff", diff_lines(changes)));
+    Strings lines;
+    for (const Change& change : changes) {
+      if (!is_shown_already(changes, change))
+        std::ranges::move(change_lines(change), std::back_inserter(lines));
+    }
+    folded += fmt::format("<details><summary>{}</summary>\n\n{}", titles.back(), fenced("diff", lines));
     if (detail.sql && sql_by_table && !table.statements.empty())
       folded += fenced("sql", sql_of_table(table, report.dry_run));
     folded += "</details>\n\n";
@@ -207,21 +207,22 @@ std::string changes_section(const Report& report, const Detail& detail) {
     folded += fmt::format("<details><summary>SQL, in the order that it runs</summary>\n\n{}</details>\n\n",
                           fenced("sql", sql_in_order(report)));
   }
-  if (!detail.diffs || titles.empty()) return section("Changes", std::move(titles), detail.most_items);
+  if (!detail.diffs || titles.empty()) return section("Changes", titles, detail.most_items);
   return fmt::format("### Changes ({})\n\n{}", titles.size(), folded);
 }
 
 std::string body(const Report& report, const RenderOptions& options, const Detail& detail) {
   const auto list = [&](std::string_view title, Strings lines, auto show) {
     for (std::string& line : lines) line = show(line);
-    return section(title, std::move(lines), detail.most_items);
+    return section(title, lines, detail.most_items);
   };
   const auto warning = [](std::string_view line) { return "⚠️ " + escaped(line); };
   std::string skipped;
   for (const auto& [kind, tables] : report.skipped)
     skipped += list("Skipped " + escaped(kind) + ", not compared or changed", tables, code);
   return section("Failures", failure_items(report, options), detail.most_items) +
-         section("Hazards", hazard_items(report), detail.most_items) +
+         section("Hazards", hazard_items(report, detail.most_items), detail.most_items) +
+         list("Consents", table_lines(report, &ObjectReport::consents), escaped) +
          list(kGainsTitle, gain_lines(report), escaped) + list("Rows", probe_lines(report), escaped) +
          changes_section(report, detail) +
          list("Warnings", table_lines(report, &ObjectReport::warnings), warning) +

@@ -17,6 +17,7 @@ enum class Color : std::uint8_t { Plain = 0, Bold = 1, Dim = 2, Red = 31, Green 
 
 inline Color color_of_sign(char sign) {
   if (sign == '+') return Color::Green;
+  if (sign == ' ') return Color::Plain;
   return sign == '-' ? Color::Red : Color::Yellow;
 }
 

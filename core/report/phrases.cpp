@@ -161,9 +161,15 @@ std::string count_changes(const std::vector<Change>& changes) {
   Strings parts;
   for (std::size_t kind = 0; kind < std::size(kKindNouns); ++kind) {
     const auto count = std::ranges::count(changes, static_cast<ChangeKind>(kind), &Change::kind);
-    if (count > 0 && static_cast<ChangeKind>(kind) == ChangeKind::Definition)
-      parts.emplace_back(kKindNouns[kind].one);
-    else if (count > 0)
+    if (static_cast<ChangeKind>(kind) == ChangeKind::Definition) {
+      for (const Change& change : changes) {
+        if (change.kind != ChangeKind::Definition || is_shown_already(changes, change)) continue;
+        const bool stays = change.subject == "query" && change.after.empty();
+        parts.push_back(change.operation == Operation::Add
+                            ? "new " + change.subject
+                            : change.subject + (stays ? " set again" : " changed"));
+      }
+    } else if (count > 0)
       parts.push_back(fmt::format("{} {}", count, count == 1 ? kKindNouns[kind].one : kKindNouns[kind].many));
   }
   return join(parts);
@@ -223,12 +229,45 @@ std::string_view origin_remark(std::optional<Origin> origin) {
   return origin == Origin::Drift ? "(drift that was already there)" : "(from this change)";
 }
 
-std::string hazard_line(const Hazard& hazard) {
-  // In the order of HazardOutcome.
-  constexpr std::string_view kLeads[] = {
-      "This happened. The plan warned: ", "This may have happened. The plan warned: ",
-      "This did not happen. The plan warned: "};
-  return std::string(hazard.outcome ? name_in(kLeads, *hazard.outcome) : "") + hazard.message;
+bool is_shown_already(const std::vector<Change>& changes, const Change& change) {
+  return &change != changes.data() && !(&change - 1)->before.empty();
+}
+
+std::string_view sign_of(const Change& change) {
+  return name_in(kOperationSigns, change.before.empty() ? change.operation : Operation::Change);
+}
+
+Strings diff_lines(const Change& change) {
+  Strings lines;
+  for (const Strings& parts : change.diff) {
+    if (parts.size() < 3) continue;
+    std::string text, marks;
+    for (std::size_t at = 2; at < parts.size(); ++at) {
+      const std::string part = printable(join(split(parts[at], '\t'), "    "));
+      text += part;
+      marks.append(length_in_code_points(part), at % 2 == 0 ? ' ' : '^');
+    }
+    lines.push_back(fmt::format("{} {:>4} | {}", parts[0], parts[1], text));
+    // Neither a log nor a comment has colour within a line.
+    if (has_text(marks, "^")) lines.push_back("       | " + marks.erase(marks.rfind('^') + 1));
+  }
+  return lines;
+}
+
+Strings change_lines(const Change& change) {
+  const std::string words = fmt::format("{} {}", in_plain_words(change), origin_remark(change.origin));
+  const bool holds_sql = change.kind == ChangeKind::Columns || change.kind == ChangeKind::Checks;
+  Strings lines;
+  for (const std::string_view line : holds_sql ? split(trimmed(words), '\n') : std::vector{trimmed(words)})
+    lines.push_back(fmt::format("{} {}{}", sign_of(change), lines.empty() ? "" : "     | ", printable(line)));
+  std::ranges::move(diff_lines(change), std::back_inserter(lines));
+  return lines;
+}
+
+std::string_view step_at(const ObjectReport& table, std::size_t place) {
+  const Strings& texts = table.statement_texts;
+  if (place >= texts.size() || (place > 0 && texts[place] == texts[place - 1])) return {};
+  return texts[place];
 }
 
 Strings table_lines(const Report& report, Strings ObjectReport::* own_lines) {
@@ -304,17 +343,6 @@ bool runs_table_by_table(const Report& report) {
   return true;
 }
 
-Strings impact_lines(const Report& report, const TableHazard& found) {
-  Strings lines;
-  if (!report.impact) return lines;
-  for (const Impact& impact : *report.impact) {
-    if (impact.hazard == found.hazard->code && impact.table == found.table->key() &&
-        impact.subject == found.hazard->subject)
-      lines.insert(lines.end(), impact.lines.begin(), impact.lines.end());
-  }
-  return lines;
-}
-
 std::vector<TableStatement> all_statements(const Report& report) {
   std::map<std::string, TableStatement> next;
   for (const ObjectReport& table : report.objects) next[table.key()] = {&table, 0};
@@ -334,25 +362,13 @@ std::string recorded(const TableStatement& statement) {
   const std::string& sql = statement.table->statements[statement.place];
   const StatementOutcome outcome = outcome_of(*statement.table, statement.place);
   const std::string label = std::string(name_in(kStatementOutcomeNames, outcome)) + ":";
-  return outcome == StatementOutcome::Ran ? sql_comment(label) + script_statement(sql)
-                                          : sql_comment(label + " " + sql);
+  if (outcome == StatementOutcome::Ran) return sql_comment(label) + script_statement(sql);
+  return join(split(label + " " + sql, '\n'), "", sql_comment);
 }
 
 std::string sql_comment(std::string_view text) {
   // A backslash at the end would carry the comment on to the next line.
   return "-- " + printable(text) + (text.ends_with('\\') ? " \n" : "\n");
-}
-
-std::vector<TableHazard> hazards_worst_first(const Report& report) {
-  std::vector<TableHazard> hazards;
-  for (std::size_t code = 0; code < std::size(kHazardNames); ++code) {
-    for (const ObjectReport& table : report.objects) {
-      for (const Hazard& hazard : table.hazards) {
-        if (hazard.code == static_cast<HazardCode>(code)) hazards.push_back({&table, &hazard});
-      }
-    }
-  }
-  return hazards;
 }
 
 }  // namespace delta_engine

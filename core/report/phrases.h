@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/run/report.h"
+#include "core/plan/plain_words.h"
+#include "core/report/hazard_words.h"
 
 // What the text and Markdown reports both say.
 namespace delta_engine {
@@ -17,8 +18,6 @@ struct RenderOptions {
   /// What a suggested command needs to work on the same files and catalog, quoted for a shell.
   std::string arguments;
 };
-
-inline constexpr std::size_t kMostNames = 10;
 
 using Group = std::vector<const ObjectReport*>;
 
@@ -44,7 +43,7 @@ std::string others_remark(const Group& group);
 std::string tally(const Report& report);
 /// `0.4s`
 std::string duration(const Report& report);
-/// `2 columns, 1 key`
+/// `2 columns, 1 key`, or `query changed`
 std::string count_changes(const std::vector<Change>& changes);
 /// The rule and subject, the exception type, or the key and parent.
 std::string in_brief(const Failure& failure);
@@ -56,8 +55,14 @@ std::string table_remark(const ObjectReport& table, bool dry_run);
 std::string source_remark(const Report& report);
 /// `(from this change)`, `(drift that was already there)`, or nothing.
 std::string_view origin_remark(std::optional<Origin> origin);
-/// Its message, after whether it happened if the run was real.
-std::string hazard_line(const Hazard& hazard);
+/// New SQL is listed as a removal and then an addition. The first holds both texts, and stands for both.
+bool is_shown_already(const std::vector<Change>& changes, const Change& change);
+std::string_view sign_of(const Change& change);
+/// Each starts with a sign or a space. `diff_lines` are those of its SQL alone.
+Strings change_lines(const Change& change);
+Strings diff_lines(const Change& change);
+/// The words of the step that starts with this statement, or nothing.
+std::string_view step_at(const ObjectReport& table, std::size_t place);
 
 /// `table: line`, for every table.
 Strings table_lines(const Report& report, Strings ObjectReport::* own_lines);
@@ -81,16 +86,6 @@ std::vector<TableStatement> all_statements(const Report& report);
 std::string recorded(const TableStatement& statement);
 /// One line, whatever the text holds.
 std::string sql_comment(std::string_view text);
-
-struct TableHazard {
-  const ObjectReport* table;
-  const Hazard* hazard;
-};
-
-std::vector<TableHazard> hazards_worst_first(const Report& report);
-
-/// Who the hazard affects, if that was looked up.
-Strings impact_lines(const Report& report, const TableHazard& found);
 
 /// A line for each count, or one that says why there is none.
 Strings probe_lines(const Report& report);

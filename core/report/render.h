@@ -27,7 +27,4 @@ std::string render_text(const Report& report, const RenderOptions& options);
 /// comments.
 std::string render_sql(const Report& report, const RenderOptions& options);
 
-/// A change's sign, subject, phrases and origin, aligned with those of the others of its kind.
-Strings aligned_changes(const std::vector<Change>& changes, ChangeKind kind);
-
 }  // namespace delta_engine

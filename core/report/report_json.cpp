@@ -5,6 +5,7 @@
 
 #include "core/documents/impact_document.h"
 #include "core/json/reader.h"
+#include "core/report/phrases.h"
 
 namespace delta_engine {
 namespace {
@@ -21,6 +22,10 @@ void write_origin(JsonWriter& json, std::optional<Origin> origin) {
   if (origin) json.key("origin").text(name_in(kOriginNames, *origin));
 }
 
+void write_index(JsonWriter& json, std::string_view key, std::optional<std::size_t> place) {
+  if (place) json.key(key).count(*place);
+}
+
 void write_changes(JsonWriter& json, const std::vector<Change>& changes) {
   json.objects(changes, [&](const Change& change) {
     json.key("kind").text(name_in(kChangeKindNames, change.kind));
@@ -28,6 +33,11 @@ void write_changes(JsonWriter& json, const std::vector<Change>& changes) {
     json.key("subject").text(change.subject);
     json.key("detail").text(change.detail());
     if (change.phrases.size() > 1) json.key("phrases").texts(change.phrases);
+    json.key("text").text(in_plain_words(change));
+    json.optional("before", change.before);
+    json.optional("after", change.after);
+    write_index(json, "statement_index", change.statement_index);
+    write_index(json, "restores_index", change.restores_index);
     write_origin(json, change.origin);
   });
 }
@@ -101,15 +111,24 @@ void write_object_report(JsonWriter& json, const Report& report, Place own_place
   json.key("has_failures").flag(table.failed());
   write_changes(json.key("changes"), table.changes);
   write_changes(json.key("rejected_changes"), table.rejected_changes);
+  json.optional("summary", count_changes(table.shown_changes()));
   json.key("planned_sql_statements").texts(table.statements);
+  // Statements that are held back are not listed.
+  if (const std::size_t worded = std::min(table.statement_texts.size(), table.statements.size()); worded > 0)
+    json.key("statement_texts").texts(std::span(table.statement_texts).first(worded));
+  if (!table.consents.empty()) json.key("consents").texts(table.consents);
   json.key("failures").objects(table.failures, [&](const Failure& failure) { write_failure(json, failure); });
+  const Strings texts = hazard_texts(table);
+  auto text = texts.begin();
   json.key("hazards").objects(table.hazards, [&](const Hazard& hazard) {
     json.key("code").text(name_in(kHazardNames, hazard.code));
     json.key("subject").text(hazard.subject);
     json.key("message").text(hazard.message);
+    if (const std::string& words = *text++; words != hazard.message) json.key("text").text(words);
+    json.optional("former_owner", hazard.former_owner);
     write_origin(json, hazard.origin);
-    if (hazard.change_index) json.key("change_index").count(*hazard.change_index);
-    if (hazard.statement_index) json.key("statement_index").count(*hazard.statement_index);
+    write_index(json, "change_index", hazard.change_index);
+    write_index(json, "statement_index", hazard.statement_index);
     if (hazard.outcome) json.key("outcome").text(name_in(kHazardOutcomeNames, *hazard.outcome));
   });
   json.key("warnings").texts(table.warnings);
@@ -235,6 +254,8 @@ class ReportReader {
         .changes = each(entry["changes"], &ReportReader::change),
         .rejected_changes = each(entry["rejected_changes"], &ReportReader::change),
         .statements = reader_.texts(entry["planned_sql_statements"]),
+        .statement_texts = reader_.texts(entry["statement_texts"]),
+        .consents = reader_.texts(entry["consents"]),
         .failures = each(entry["failures"], &ReportReader::failure),
         .hazards = each(entry["hazards"], &ReportReader::hazard),
         .warnings = reader_.texts(entry["warnings"]),
@@ -278,10 +299,20 @@ class ReportReader {
   Change change(Json entry) {
     Strings phrases = reader_.texts(entry["phrases"]);
     if (phrases.empty() && !entry["detail"].text().empty()) phrases.push_back(reader_.text(entry["detail"]));
-    return {word<ChangeKind>(entry["kind"], kChangeKindNames),
-            word<Operation>(entry["operation"], kOperationNames), reader_.text(entry["subject"]),
-            std::move(phrases), origin(entry)};
+    return {.kind = word<ChangeKind>(entry["kind"], kChangeKindNames),
+            .operation = word<Operation>(entry["operation"], kOperationNames),
+            .subject = reader_.text(entry["subject"]),
+            .phrases = std::move(phrases),
+            .origin = origin(entry),
+            .plain = reader_.text(entry["text"]),
+            .before = reader_.text(entry["before"]),
+            .after = reader_.text(entry["after"]),
+            .diff = each(entry["diff"], &ReportReader::texts),
+            .statement_index = any_place(entry["statement_index"]),
+            .restores_index = any_place(entry["restores_index"])};
   }
+
+  Strings texts(Json list) { return reader_.texts(list); }
 
   Hazard hazard(Json entry) {
     return {.code = word<HazardCode>(entry["code"], kHazardNames),
@@ -290,7 +321,8 @@ class ReportReader {
             .origin = origin(entry),
             .change_index = any_place(entry["change_index"]),
             .statement_index = any_place(entry["statement_index"]),
-            .outcome = reader_.choice<HazardOutcome>(entry["outcome"], kHazardOutcomeNames, "outcome")};
+            .outcome = reader_.choice<HazardOutcome>(entry["outcome"], kHazardOutcomeNames, "outcome"),
+            .former_owner = reader_.text(entry["former_owner"])};
   }
 
   Dependency dependency(Json entry) {
@@ -373,28 +405,6 @@ void write_report(JsonWriter& json, const Report& report) {
       json.optional("error", answer.second.error);
     });
   });
-}
-
-void write_wording(JsonWriter& json, const Report& report) {
-  json.object([&] {
-    for (const ObjectReport& table : report.objects) {
-      if (!table.shown_changes().empty()) json.key(table.key()).texts(table.shown_changes(), &Change::plain);
-    }
-  });
-}
-
-void read_wording(Json document, Report& report) {
-  std::map<std::string, Json, std::less<>> by_name;
-  for (const Json entry : document) by_name.emplace(entry.key(), entry);
-  for (ObjectReport& table : report.objects) {
-    const Json texts = by_name[table.key()];
-    auto text = texts.begin();
-    for (Change& change : table.planned ? table.changes : table.rejected_changes) {
-      if (text == texts.end()) break;
-      change.plain = (*text).text();
-      ++text;
-    }
-  }
 }
 
 Report read_report(Json document) { return ReportReader(document).read(); }

@@ -11,10 +11,6 @@ namespace delta_engine {
 /// Version 2 of the Python package's report, with further keys beside its own.
 void write_report(JsonWriter& json, const Report& report);
 
-/// What the terminal says of each object's changes beyond the JSON report. It travels beside that.
-void write_wording(JsonWriter& json, const Report& report);
-void read_wording(Json document, Report& report);
-
 /// Reads what `write_report` wrote. Each of these throws `InvalidInput`.
 Report read_report(Json document);
 std::vector<Outcome> read_outcomes(Json document);

@@ -19,6 +19,23 @@ std::string_view why_no_records(const ObjectReport& table) {
   return table.failed() ? "(no changes; see the failures)" : "(no changes)";
 }
 
+/// A change's sign, subject, phrases and origin, aligned with those of the others of its kind.
+Strings aligned_changes(const std::vector<Change>& changes, ChangeKind kind) {
+  std::vector<Strings> rows;
+  Strings sql;
+  for (const Change& change : changes) {
+    if (change.kind != kind || is_shown_already(changes, change)) continue;
+    Strings& row = rows.emplace_back(change.phrases);
+    if (!change.diff.empty() && !row.empty()) row.pop_back();
+    std::ranges::move(diff_lines(change), std::back_inserter(sql));
+    row.insert(row.begin(), fmt::format("{} {}", sign_of(change), change.subject));
+    if (change.origin) row.emplace_back(origin_remark(change.origin));
+  }
+  Strings lines = aligned(std::move(rows));
+  lines.insert(lines.end(), sql.begin(), sql.end());
+  return lines;
+}
+
 void add_table_diff(Page& page, const ObjectReport& table, bool dry_run) {
   const std::string remark = table_remark(table, dry_run);
   page.block();
@@ -87,21 +104,20 @@ void add_failures(Page& page, const Report& report) {
   }
 }
 
-std::string hazard_title(const TableHazard& found) {
-  const Hazard& hazard = *found.hazard;
-  const std::string title = fmt::format("{}  {}  {}  {}", name_in(kHazardNames, hazard.code),
-                                        found.table->name, hazard.subject, origin_remark(hazard.origin));
+std::string hazard_title(const HazardGroup& group) {
+  const std::string title = fmt::format("{}  {}  {}  {}", group.title(), group.object->name,
+                                        some_of(group.subjects), origin_remark(group.first->origin));
   return std::string(trimmed(title));
 }
 
 void add_hazards(Page& page, const Report& report) {
-  const std::vector<TableHazard> hazards = hazards_worst_first(report);
+  const std::vector<HazardGroup> hazards = hazards_worst_first(report);
   if (!hazards.empty()) page.heading("Hazards", '-');
-  for (const TableHazard& found : hazards) {
-    page.line(2, hazard_title(found),
-              found.hazard->code <= HazardCode::DataExposed ? Color::Red : Color::Yellow);
-    page.line(4, hazard_line(*found.hazard));
-    for (const std::string& line : impact_lines(report, found)) page.line(4, line);
+  for (const HazardGroup& group : hazards) {
+    page.line(2, hazard_title(group),
+              group.first->code <= HazardCode::DataExposed ? Color::Red : Color::Yellow);
+    for (const std::string& line : group.texts) page.line(4, line);
+    for (const std::string& line : group.impact) page.line(4, line);
   }
 }
 
@@ -119,6 +135,7 @@ void add_summary(Page& page, const Report& report) {
   add_grid(page, report);
   add_failures(page, report);
   add_hazards(page, report);
+  add_list(page, "Consents", table_lines(report, &ObjectReport::consents));
   add_list(page, kGainsTitle, gain_lines(report));
   add_list(page, "Rows", probe_lines(report));
   add_list(page, kVersionsTitle, version_lines(report));
@@ -184,17 +201,6 @@ void add_record(Strings& blocks, const Report& report) {
 
 }  // namespace
 
-Strings aligned_changes(const std::vector<Change>& changes, ChangeKind kind) {
-  std::vector<Strings> rows;
-  for (const Change& change : changes) {
-    if (change.kind != kind) continue;
-    Strings& row = rows.emplace_back(change.phrases);
-    row.insert(row.begin(), fmt::format("{} {}", name_in(kOperationSigns, change.operation), change.subject));
-    if (change.origin) row.emplace_back(origin_remark(change.origin));
-  }
-  return aligned(std::move(rows));
-}
-
 std::string render_diff(const Report& report, const RenderOptions& options) {
   Page page(options.color);
   add_diff(page, report);
@@ -221,8 +227,8 @@ std::string render_sql(const Report& report, const RenderOptions& /*options*/) {
   if (!report.dry_run && std::ranges::any_of(report.objects, &ObjectReport::has_changes))
     remarks += sql_comment("This is the record of an apply. Do not run it: plan again to see what is left.");
   if (const std::string source = source_remark(report); !source.empty()) remarks += sql_comment(source);
-  for (const TableHazard& found : hazards_worst_first(report))
-    remarks += sql_comment("Hazard " + hazard_title(found) + ": " + hazard_line(*found.hazard));
+  for (const HazardGroup& group : hazards_worst_first(report))
+    remarks += sql_comment("Hazard " + hazard_title(group) + ": " + join(group.texts, " "));
   for (const auto& [kind, tables] : report.skipped) {
     for (const std::string& name : tables) remarks += sql_comment(fmt::format("Skipped {}: {}", kind, name));
   }

@@ -18,9 +18,8 @@ namespace {
 using Rows = std::vector<ComparedRow>;
 
 Side field_side(const Field& field) {
-  Side side{field.name.text(), field.type.is_nested() ? spell({.kind = field.type.kind}, TypeStyle::Display)
-                                                      : spell(field.type, TypeStyle::Display)};
-  if (side.value.ends_with("<>")) side.value.resize(side.value.size() - 2);
+  Side side{field.name.text(), spell(field.type, TypeStyle::Declared)};
+  if (field.type.is_nested()) side.value.resize(side.value.find('<'));
   if (!field.nullable) side.details.emplace_back("NOT NULL");
   if (!field.comment.empty()) side.details.push_back("comment: " + field.comment);
   return side;
@@ -106,7 +105,9 @@ class ColumnRows {
     const auto side = [](const Item* item) {
       return item == nullptr ? std::nullopt : std::optional(field_side(*item));
     };
-    rows.push_back({path.size() - 1, side(before), side(after)});
+    ComparedRow& row = rows.emplace_back(ComparedRow{path.size() - 1, side(before), side(after)});
+    // The types that a new query gives are not known.
+    if (row.before && row.after && row.after->value.empty()) row.after->value = row.before->value;
     const DataType nothing;
     const Matching<Field> matching = match_fields(hints, path, after == nullptr ? nothing : after->type,
                                                   before == nullptr ? nothing : before->type);
@@ -195,6 +196,8 @@ TextMap shown_in(Section section, const Observed* object) {
       }
     }
   }
+  if (shown.has("signature") && section == Section::Definition)
+    shown.set("signature", object->as<Function>()->signature(TypeStyle::Declared));
   return shown;
 }
 

@@ -24,6 +24,7 @@
 #include "core/plan/rules/row_rules.h"
 #include "core/plan/sql.h"
 #include "core/run/details.h"
+#include "core/run/explanation.h"
 #include "core/run/hints.h"
 #include "core/run/key_checks.h"
 #include "core/run/rules.h"
@@ -205,6 +206,7 @@ ObjectReport ObjectPlanner::plan(Place place, ObjectPlan& plan) {
   } else if (!report.deferred && accept_rounds(place, plan, report)) {
     write_statements(estate_, plan);
     for (const Statement& statement : plan.statements) report.statements.push_back(statement.sql);
+    explain_statements(estate_, plan, report);
     warn_of_tag_keys(plan.changes, report.warnings);
     append(report.warnings, views_left_behind(estate_, place, plan.changes));
     append(report.warnings, owner_warnings(plan.changes, *object.desired, estate_.neighbours()));
@@ -230,6 +232,7 @@ bool ObjectPlanner::accept_rounds(Place place, ObjectPlan& plan, ObjectReport& r
   report.planned = is_accepted;
   if (!is_accepted) {
     report.rejected_changes = std::exchange(report.changes, {});
+    keep_advice_safe(estate_, plan, report);
   } else if (plan.object->interruption) {
     report.changes.push_back({ChangeKind::Table,
                               Operation::Change,
@@ -274,6 +277,7 @@ bool ObjectPlanner::accept(Place place, ObjectPlan& plan, ObjectReport& report, 
   for (Action& note : plan.changes) note.id = note.id == 0 ? ++last_id : note.id;
   report.hazards.insert(report.hazards.end(), hazards.begin(), hazards.end());
   std::ranges::stable_sort(report.hazards, {}, &Hazard::code);
+  list_consents(estate_, plan, table_drift, hazards, report);
   if (drift) {
     append(report.warnings, (*drift)->warnings);
     report_unchecked(*drift, report);

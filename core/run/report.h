@@ -69,6 +69,10 @@ struct ObjectReport {
   std::vector<Change> changes;
   std::vector<Change> rejected_changes;
   Strings statements;
+  /// What each statement does, in plain words. Neighbours that have the same words are one step.
+  Strings statement_texts;
+  /// A line for each kind of consent that the plan uses.
+  Strings consents;
   std::vector<Failure> failures;
   std::vector<Hazard> hazards;
   Strings warnings;

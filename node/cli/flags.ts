@@ -130,14 +130,12 @@ export const connection = () => [
   ]),
   flag("--profile <name>", "a profile of ~/.databrickscfg"),
   flag("--timeout <seconds>", "give up on a statement after this long (default: 900)").argParser(seconds),
+  flag("-q, --quiet", "show no progress"),
 ];
-
-export const quiet = () => flag("-q, --quiet", "show no progress");
 
 export const databricks = () => [
   ...connection(),
   flag("--concurrency <n>", "the most statements in flight (default: 10)").argParser(wholeNumber),
-  quiet(),
 ];
 
 /** The first choice is the default. `--output` is the Python package's name for the flag. */

@@ -2,14 +2,11 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import type { SavedPlan } from "../../wasm/boundary/documents.js";
-import { DeclarationError, messageOf } from "../../wasm/boundary/errors.js";
+import { messageOf } from "../../wasm/boundary/errors.js";
 import type { RunReport } from "../../wasm/boundary/report-document.js";
 import { redactData } from "../../wasm/boundary/secrets.js";
 import { BLOCKS, interleave, type Stop } from "../../web/model/packing.js";
-import { LockedError, PlanRefusedError } from "../engine/errors.js";
 import { writeAtomically } from "../files/atomic-write.js";
-import { SourceError } from "../files/source-error.js";
-import { CommandError } from "./exit.js";
 import { checkOutputs, type Inputs } from "./outputs.js";
 import { note } from "./terminal.js";
 
@@ -67,30 +64,22 @@ export async function writePage(path: string, content: PageContent = {}): Promis
   await note(`Wrote the review page to ${path}`);
 }
 
-/** An apply throws these only before its first statement. */
-const REFUSALS = [PlanRefusedError, LockedError, CommandError, SourceError, DeclarationError];
-
 /** Says why a command gave no report, so that an earlier run's page never passes for this one's. */
 export async function writeStopPage(
   path: string,
-  command: "plan" | "apply",
+  kind: Stop["kind"],
   error: unknown,
   inputs: Inputs,
   plan?: SavedPlan,
 ): Promise<void> {
-  if (command === "plan" && !existsSync(path)) return;
+  if (kind === "no plan" && !existsSync(path)) return;
   try {
     checkOutputs({ page: path }, inputs);
   } catch {
     // The path is not a page's, and the command's own error matters more.
     return;
   }
-  const ending = REFUSALS.some((kind) => error instanceof kind) ? "refused" : "broke off";
-  const stop: Stop = {
-    kind: command === "plan" ? "no plan" : ending,
-    message: messageOf(error),
-    at: new Date().toISOString(),
-  };
+  const stop: Stop = { kind, message: messageOf(error), at: new Date().toISOString() };
   await writePage(path, { plan, stop }).catch((failure: unknown) =>
     note(`warning: ${path} is not about this run, as it could not be written. ${messageOf(failure)}`),
   );

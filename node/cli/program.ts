@@ -202,7 +202,7 @@ const COMMANDS: Definition[] = [
         ...flags.format("text", "json"),
         flag("--out <file>", "save the raw answers, anonymised, for a bug report"),
       ],
-      Catalog: [...flags.connection(), flags.quiet()],
+      Catalog: flags.connection(),
       Project: flags.config(),
     },
     load: () => import("./commands/verify.js"),

@@ -3,7 +3,9 @@ import type { Target } from "../../wasm/boundary/documents.js";
 import type { RenderOptions } from "../../wasm/boundary/protocol.js";
 import { entriesOf } from "../../wasm/boundary/report-document.js";
 import { redactData } from "../../wasm/boundary/secrets.js";
-import { type Report, wordings } from "../../wasm/report.js";
+import { shellWord } from "../../wasm/boundary/shell-word.js";
+import { render } from "../../wasm/render.js";
+import type { Report } from "../../wasm/report.js";
 import { displayPath } from "../files/source-error.js";
 import { CommandError } from "./exit.js";
 import type { Options } from "./options.js";
@@ -65,18 +67,15 @@ export function argumentsOf(options: Options, plansTarget?: string): string {
   return [...paths, ...flags].map(shellWord).join(" ");
 }
 
-export const shellWord = (word: string): string =>
-  /^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+export { shellWord };
 
 export function renderReport({ core, options }: Project, report: Report, heading: Heading, how?: Rendering) {
   const { afterPlan, format = options.format ?? "text", stream = process.stdout } = how ?? {};
   if (format === "sql") refuseSecretsIn(report, "A script");
   if (format === "json") return toJson(report);
   const texts = options.verbose ? (["text", "summary"] as const) : (["brief", "outcome"] as const);
-  return core.call("render", {
+  return render(core, redactData(report.toJSON()), {
     ...redactData({
-      report: report.toJSON(),
-      wording: wordings.get(report),
       target: heading,
       arguments: argumentsOf(options, heading.find(([label]) => label === "target")?.[1]),
     }),

@@ -12,7 +12,7 @@ export function openSavedPlan(project: Project, path: string) {
   if (mismatches.length > 0 && !outdated) throw new PlanRefusedError("mismatch", mismatches);
   return {
     saved,
-    report: new Report(project.core, planned.report, planned.wording),
+    report: new Report(project.core, planned.report),
     heading: heading(saved.target, { commit: saved.commit, "planned at": saved.created_at }),
   };
 }

@@ -88,9 +88,11 @@ export class Ledger {
     const mayPass = outcome.uncertain || this.#meaning(outcome) === "lost race";
     if (mayPass && tries > 1) return this.send(statement, tries - 1);
     if (mayPass && !outcome.uncertain) return false;
-    throw this.#fault(
-      `cannot be written: ${outcome.message}\nCheck that you may create it, and have SELECT and MODIFY on it`,
-    );
+    const advice =
+      this.#meaning(outcome) === "denied"
+        ? "Check that you may create it, and have SELECT and MODIFY on it"
+        : "If its columns or constraints were changed, undo that or name another table. Otherwise run delta-engine doctor";
+    throw this.#fault(`cannot be written: ${outcome.message}\n${advice}`);
   }
 
   #execute(statement: string): Promise<Outcome> {

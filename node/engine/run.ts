@@ -33,12 +33,12 @@ export class Run {
       probe: options.probe,
       decide: (snapshot) => {
         const input = { ...request, snapshot };
-        const { report, wording, index, risks, tables } = this.core.call("save", {
+        const { report, index, risks, tables } = this.core.call("save", {
           ...input,
           now: this.#startedAt,
           with_risks: options.impact,
         });
-        return Object.assign(new IndexedPlan(input, report, index, wording), { tables, risks });
+        return Object.assign(new IndexedPlan(input, report, index), { tables, risks });
       },
     };
   }
@@ -64,15 +64,15 @@ export class Run {
     const decide: Job["decide"] = (found) => (this.control.cancelled() && job.reviewed) || job.decide(found);
     const { planned, outcomes } = await this.runner.change({ ...job, decide });
     const concluded = this.core.call("conclude", { report: planned.report, outcomes });
-    const report = this.report({ report: concluded, wording: planned.wording });
+    const report = this.report({ report: concluded });
     if (report.hasFailures) throw new SyncFailedError(report);
     return report;
   }
 
-  report({ report, wording }: Pick<IndexedPlan, "report" | "wording">): Report {
+  report({ report }: Pick<IndexedPlan, "report">): Report {
     if (!this.#announced) announceDeferred(report, this.control.notice);
     this.#announced = true;
     const times = { started_at: this.#startedAt, ended_at: new Date().toISOString() };
-    return new Report(this.core, { ...report, ...times }, wording);
+    return new Report(this.core, { ...report, ...times });
   }
 }

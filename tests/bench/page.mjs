@@ -162,7 +162,7 @@ async function timeEdit() {
   const start = performance.now();
   editor.value = editor.value.replace("name: added", "name: edited");
   editor.dispatchEvent(new Event("input", { bubbles: true }));
-  while (!document.querySelector(".what-if .sql")?.textContent.includes("edited"))
+  while (!document.querySelector(".what-if .steps")?.textContent.includes("edited"))
     await new Promise(requestAnimationFrame);
   return performance.now() - start;
 }
@@ -173,7 +173,7 @@ async function measure(browser, file) {
   await page.goto(pathToFileURL(file).href);
   const times = await (await page.waitForFunction(() => milestones.checked && milestones)).jsonValue();
   await page.getByRole("button", { name: "What if" }).click();
-  await page.locator(".what-if .sql").waitFor();
+  await page.locator(".what-if .steps").waitFor();
   await page.getByText("A copy holds the whole file").waitFor();
   const edit = await page.evaluate(timeEdit);
   await page.close();

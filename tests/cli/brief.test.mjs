@@ -65,10 +65,10 @@ test("a refusal ends in a command that works, and a table that only waits says s
     desired: [parent("date"), child],
   });
   const { stdout } = await exits(1, folder.run(`apply ${LOCAL}`));
-  assert.match(stdout, /dev\.silver\.child \(waiting\)\n.*\n {2}Only waiting for dev\.silver\.parent/s);
+  assert.match(stdout, /dev\.silver\.child \(blocked\)\n.*\n {2}Only waiting for dev\.silver\.parent/s);
   assert.doesNotMatch(stdout, /SUCCESS|PLANNED SQL|…/);
-  await succeeds(folder.shell(/: (delta-engine pull .*)\n/.exec(stdout)[1]));
-  await succeeds(folder.run(`apply ${LOCAL}`));
+  const { stdout: again } = await exits(1, folder.shell(/: (delta-engine plan .*)\n/.exec(stdout)[1]));
+  assert.match(again, /parent \(refused\)/);
 });
 
 test("many failures with one cause are one entry", async (t) => {
@@ -116,4 +116,18 @@ test("a partial apply marks each statement, and its plan is then refused with a 
   await succeeds(folder.shell(stderr.trim().split("\n").at(-1)));
   await succeeds(folder.run("apply --plan plan.json"));
   assert.match(warehouse.ddl.at(-1), /SET TAGS/);
+});
+
+test("a ledger that cannot be written is blamed on privileges only if they are the cause", async (t) => {
+  const { folder, warehouse } = await remoteProject(t, table("orders"));
+  warehouse.instant = true;
+  folder.write({ "delta-engine.yaml": { targets: { dev: { ledger: "dev.silver.ledger" } } } });
+  for (const [type, advice] of Object.entries({
+    PERMISSION_DENIED: /have SELECT and MODIFY/,
+    DELTA_NOT_NULL_CONSTRAINT_VIOLATED: /No\.\s+If its columns or constraints were changed/,
+  })) {
+    warehouse.inject({ match: /^INSERT/, fail: `[${type}] No.` });
+    await refuses(1, folder.run("apply tables"), advice);
+  }
+  for (const command of ["history", "unlock"]) await succeeds(folder.run(`${command} -q`));
 });

@@ -62,7 +62,8 @@ TEST_CASE("a ledger loses the races that a table does, and those to create it") 
                            "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION"})
     CHECK(meaning(type) == "lost race");
   CHECK(meaning("SCHEMA_NOT_FOUND") == "missing");
-  CHECK(meaning("PERMISSION_DENIED") == "refused");
+  CHECK(meaning("PERMISSION_DENIED") == "denied");
+  CHECK(meaning("DELTA_NOT_NULL_CONSTRAINT_VIOLATED") == "refused");
 }
 
 TEST_CASE("another target's catalogs are those that it lists, or else its values, but never our own") {

@@ -26,7 +26,7 @@ async function setUp(t) {
 }
 
 test("the ledger records successes, failures and refusals, and a plan never writes to it", async (t) => {
-  const { schema, orders, folder, run, history } = await setUp(t);
+  const { schema, ledger, orders, folder, run, history } = await setUp(t);
   const commit = folder.write({ "orders.json": orders() }).commit();
   await run("plan orders.json");
   assert.deepEqual(await sql(`SHOW TABLES IN ${schema}`), []);
@@ -34,6 +34,7 @@ test("the ledger records successes, failures and refusals, and a plan never writ
 
   Object.assign(folder.env, { GITHUB_REPOSITORY: "acme/tables", GITHUB_RUN_ID: "7" });
   await run("apply orders.json");
+  await sql(`ALTER TABLE ${ledger} ADD COLUMN team STRING`);
   folder.write({ "orders.json": orders({ comment: "stale" }) });
   await run("plan orders.json --out plan.json");
   folder.write({ "orders.json": orders({ comment: "it's new", checks: { bad: "nothing > 0" } }) });

@@ -62,7 +62,9 @@ test("a new ledger is made, locked and written to in the same way, so that relea
     const [, id = ""] = /SET apply_id = '(.*?)'/.exec(earlier.join()) ?? [];
     return { ok: true, counts: { ...answers.holder, id, seconds_left: id ? 120 : 0 } };
   });
-  const form = (sql) => sql.replace(/'([\w-]{36}|\d{7}|https:.*?|)'|INTERVAL \d+/g, "?");
+  // Every column in the table's own order is the same as no list.
+  const columns = ` (${snapshot.tables[0].columns.map(({ name }) => name).join(", ")})`;
+  const form = (sql) => sql.replace(columns, "").replace(/'([\w-]{36}|\d{7}|https:.*?|)'|INTERVAL \d+/g, "?");
   const known = new Set(statements.map(form));
   assert.deepEqual(
     sent.map((sql) => (known.has(form(sql)) ? sql.split(" ")[0] : sql)),

@@ -54,7 +54,9 @@ for (const path of PLANS) {
     const page = await visit(t, url);
     for (const { name, statements } of saved.tables.filter((table) => table.statements.length > 0)) {
       await page.goto(`${url}#table=${encodeURIComponent(name)}`);
-      const shown = page.locator("ol.sql:visible code");
+      await page.locator(".detail-head h3", { hasText: name }).waitFor();
+      await page.getByRole("button", { name: "Show SQL" }).click();
+      const shown = page.locator(".table-detail ol.sql:visible code");
       await shown
         .filter({ hasText: statements.at(-1) })
         .last()

@@ -189,7 +189,7 @@ browserTest("a failed apply's page says which statements ran", async (t) => {
   const page = await visit(t, fileUrl(folder, "outcome.html"));
   await sees(page, ".check", MATCHES);
   await sees(page, ".headline", "The apply failed for 2 tables");
-  await sees(page, ".counts[aria-label=Outcome]", "1 partly applied");
+  await sees(page, ".counts[aria-label=Outcome]", "1 partially applied");
   assert.deepEqual(await page.locator(".sql .pill").allTextContents(), ["Ran", "Failed"]);
   await assertAccessible(page);
 });

@@ -37,8 +37,8 @@ browserTest(
       const boxes = await Promise.all((await lines.all()).map((line) => line.boundingBox()));
       assert.equal(new Set(boxes.map(({ y }) => y)).size, 5);
     }
-    await sees(page, ".table-detail .notice", "Converting 'amount' can rewrite");
-    await sees(page, ".work-columns", "exist only while this runs");
+    await sees(page, ".table-detail .notice", "'amount' new values can rewrite");
+    await sees(page, ".step-text", "Set aside");
     await assertAccessible(page);
   },
 );
@@ -108,8 +108,8 @@ browserTest("of a schema that is held back, the revoke is shown to run and the g
   for (const principal of ["interns", "Ann"])
     assert.match((await accessOf(page, principal)).join(), /held up$/);
   const sqlTitle = async (name) =>
-    (await open(page, name)).getByRole("heading", { name: /^SQL/ }).innerText();
-  assert.equal(await sqlTitle("dev.silver.customers"), "SQL (will not run)");
-  assert.equal(await sqlTitle("dev.silver"), "SQL");
+    (await open(page, name)).getByRole("heading", { name: /^Steps/ }).innerText();
+  assert.equal(await sqlTitle("dev.silver.customers"), "Steps and SQL (will not run)");
+  assert.equal(await sqlTitle("dev.silver"), "Steps and SQL");
   await assertAccessible(page);
 });

@@ -53,7 +53,7 @@ browserTest(
     const consent = { customers: (customers) => Object.assign(customers, { dropped_columns: ["hotfix"] }) };
     const page = await review(t, await change(consent, observed));
     await sees(page, ".own .finding-group", /Data loss.*customers.*hotfix/);
-    assert.deepEqual(await page.locator(".own .names .table-name").allTextContents(), [
+    assert.deepEqual(await page.locator(".own .touched .table-name").allTextContents(), [
       "prod.sales.customers",
     ]);
     await page.getByRole("button", { name: /^This change/ }).click();

@@ -61,8 +61,8 @@ browserTest("the failure comes first, and each hazard and statement says whether
   }
   assert.match(all, /^-- dev\.silver\.half failed: [1-9] of \d statements ran$/m);
   for (const text of [all, markdown]) {
-    assert.match(text, /data-loss.*half.*This did not happen/);
-    assert.match(text, /data-loss.*done.*This happened/);
+    assert.match(text, /data-loss \(did not happen\).*half/);
+    assert.match(text, /data-loss \(happened\).*done/);
   }
 });
 

@@ -265,7 +265,7 @@ browserTest("tables that take turns say so beside their SQL, and a cycle's arrow
       );
   const [upper, lower] = (await boxes(".edge .line")).sort((a, b) => a.top - b.top);
   assert.ok(upper.bottom + 8 < lower.top);
-  await sees(page, ".node-status", "Key briefly missing");
+  await sees(page, ".node-status", "Key gap");
   const [box] = await boxes(".node rect");
   for (const label of await boxes(".node-status")) assert.ok(label.right < box.right);
 });

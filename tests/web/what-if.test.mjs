@@ -219,7 +219,7 @@ for (const [name, content] of Object.entries(FILES)) {
       await rewrite(page, /\bint\b/, "bigunt");
       await sees(page, ".problems", new RegExp(`^Line ${line}:.*bigunt`));
       await rewrite(page, "bigunt", "bigint");
-      await sees(page, ".what-if .sql", /`dev`.*`id` BIGINT, `loaded_at`.*scratch/);
+      await sees(page, ".what-if .steps", /`dev`.*`id` BIGINT, `loaded_at`.*scratch/);
       const copy = await copied(page, /^Copy (YAML|JSON)/);
       assert.equal(copy, content.replace(/\bint\b/, "bigint").replaceAll("\r", ""));
       const { stdout } = await folder.write({ [file]: copy }).run("plan --target prod --format sql");

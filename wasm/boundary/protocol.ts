@@ -244,9 +244,6 @@ export interface Revision {
   recovery?: string;
 }
 
-/** What the terminal says of a plan's changes beyond its report. Only the core looks inside. */
-export type Wording = Record<string, unknown>;
-
 /** Names a ledger, and the apply that writes to it. */
 export interface LedgerUse {
   ledger: string;
@@ -265,7 +262,6 @@ export interface RenderOptions {
    * fails, and `outcome` is that without the changes.
    */
   format: "summary" | "diff" | "text" | "sql" | "markdown" | "brief" | "outcome";
-  wording?: Wording | undefined;
   /** For the commands that `brief` suggests. */
   arguments?: string | undefined;
   color?: boolean;
@@ -298,7 +294,7 @@ export interface Commands {
   /** The statements that record a plan about to run, a finished run, or why there was none. */
   record: { request: LedgerUse & ({ report: RunReport } | { refusal: string }); result: string[] };
   /** What an error's class says about a ledger. */
-  ledger_error: { request: { type: string }; result: "lost race" | "missing" | "refused" };
+  ledger_error: { request: { type: string }; result: "lost race" | "missing" | "denied" | "refused" };
   /**
    * What follows from the `answer` to an object's statement after its first `applied` or, without one, from the
    * read that verifies it. `next` says to `send` it again, or to `read` the object and ask with its `progress`.
@@ -332,7 +328,6 @@ export interface Commands {
     request: PlanInput & { now: string; with_risks?: boolean | undefined };
     result: {
       report: RunReport;
-      wording: Wording;
       risks?: object[];
       index: IndexEntry[];
       tables: SavedPlan["tables"];
@@ -347,7 +342,6 @@ export interface Commands {
     request: { plan: SavedPlan; release: string; now: string; shown?: RunReport | undefined };
     result: {
       report: RunReport;
-      wording: Wording;
       index: IndexEntry[];
       mismatches: string[];
       /** Another release saved it with other statements, which the report then shows. */

@@ -71,6 +71,8 @@ const TABLE_PARTS: Parts<TableReport> = {
   failures: (table) =>
     table.failures.map((failure) => (failure.phase === "EXECUTION" ? { ...failure, message: "" } : failure)),
   hazards: (table) => table.hazards,
+  steps: (table) => [table.summary, table.statement_texts],
+  consents: (table) => table.consents,
   outcomes: (table) => table.statement_outcomes,
   counts: (table) => table.probes,
   // A run adds warnings of its own to the tables that it works on.

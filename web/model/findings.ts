@@ -10,6 +10,7 @@ import {
   type RunReport,
   type TableReport,
 } from "../../wasm/boundary/report-document.js";
+import { shellWord } from "../../wasm/boundary/shell-word.js";
 import {
   failureTitle,
   hazardTitle,
@@ -26,8 +27,9 @@ export interface Finding {
   table: TableReport;
   title: string;
   tone: Tone;
-  subject: string;
-  message: string;
+  /** One finding holds all of a table's hazards of one kind. */
+  subjects: string[];
+  messages: string[];
   details: string[];
   /** Who is affected by a hazard. */
   impact: string[];
@@ -36,7 +38,11 @@ export interface Finding {
   stopped?: string | undefined;
 }
 
-export const changesOf = (table: TableReport): Change[] => [...table.changes, ...table.rejected_changes];
+/** The removal of old SQL stands for the addition that follows it too. */
+export const changesOf = (table: TableReport): Change[] =>
+  [...table.changes, ...table.rejected_changes].filter((_, place, all) => !all[place - 1]?.before);
+/** A report of an earlier release has no text. */
+export const textOf = ({ text, subject, detail }: Change): string => text ?? `${subject} ${detail}`;
 export const isDrift = ({ origin }: Change | Failure | Hazard): boolean => origin === "drift";
 
 /** A table that only waits for another is not named for that one's origin. */
@@ -57,7 +63,13 @@ export function urgencyOf(table: TableReport, failure: Failure): number {
   return failure.phase === "EXECUTION" && !wasStopped(table) ? 0 : 1;
 }
 
-export function failuresOf(tables: readonly TableReport[]): Finding[] {
+/** A bare `pull` would edit every file, from the default target. */
+function withFullCommand(message: string, table: string, target: string | undefined): string {
+  const flags = `${target ? ` --target ${shellWord(target)}` : ""} --select ${shellWord(table)}`;
+  return message.replace(/(?<=`delta-engine pull)(?=`)/, () => flags);
+}
+
+export function failuresOf(tables: readonly TableReport[], target?: string): Finding[] {
   return tables
     .flatMap((table) => table.failures.map((failure) => ({ table, failure })))
     .sort((a, b) => urgencyOf(a.table, a.failure) - urgencyOf(b.table, b.failure))
@@ -65,9 +77,10 @@ export function failuresOf(tables: readonly TableReport[]): Finding[] {
       table,
       title: failureTitle(failure),
       tone: isBlock(failure) ? "blocked" : "failed",
-      subject: subjectOf(failure),
-      message: failure.message,
-      details: failure.phase === "PLANNING" ? failure.details : [],
+      subjects: [subjectOf(failure)].filter(Boolean),
+      messages: [withFullCommand(failure.message, table.name, target)],
+      // That law's details are changes, which the table lists.
+      details: failure.phase === "PLANNING" && failure.rule !== "UnmanagedAspectDrift" ? failure.details : [],
       impact: [],
       drift: isDrift(failure),
     }));
@@ -97,23 +110,35 @@ export function hazardsOf(
 ): Finding[] {
   const impacts = groupBy(impact, ({ table }) => table);
   return tables
-    .flatMap((table) => table.hazards.map((hazard) => ({ table, hazard })))
+    .flatMap((table) => {
+      const kindOf = (hazard: Hazard) =>
+        [hazard.code, hazard.outcome, isDrift(hazard), stoppedBy(table, hazard)].join();
+      return Array.from(groupBy(table.hazards, kindOf).values(), (alike) => ({
+        table,
+        alike,
+        hazard: alike[0] as Hazard,
+      }));
+    })
     .sort(
       (a, b) =>
         Number(wasAvoided(a.hazard)) - Number(wasAvoided(b.hazard)) ||
         order.indexOf(a.hazard.code) - order.indexOf(b.hazard.code) ||
         Number(a.table.has_failures) - Number(b.table.has_failures),
     )
-    .map(({ table, hazard }) => ({
+    .map(({ table, hazard, alike }) => ({
       table,
       title: hazardTitle(hazard.code) + (hazard.outcome ? ` (${hazard.outcome})` : ""),
       tone: wasAvoided(hazard) ? "quiet" : hazardTone(hazard.code),
-      subject: hazard.subject,
-      message: (wasAvoided(hazard) ? "The plan warned: " : "") + hazard.message,
+      subjects: [...new Set(alike.map(({ subject }) => subject))],
+      messages: [...new Set(alike.map(({ text, message }) => text ?? message))],
       details: [],
-      impact: (impacts.get(table.name) ?? []).flatMap((entry) =>
-        entry.hazard === hazard.code && entry.subject === hazard.subject ? entry.lines : [],
-      ),
+      impact: (impacts.get(table.name) ?? [])
+        .filter(
+          (entry) => entry.hazard === hazard.code && alike.some(({ subject }) => subject === entry.subject),
+        )
+        .flatMap(({ subject, lines }) =>
+          lines.map((line) => (alike.length > 1 ? `${subject}: ${line}` : line)),
+        ),
       drift: isDrift(hazard),
       stopped: stoppedBy(table, hazard),
     }));

@@ -1,29 +1,12 @@
-// What the page calls the things that the core reports, and how loudly it shows them.
+// How loudly the page shows the things that the core reports.
 import type { HazardCode } from "../../wasm/boundary/documents.js";
 import type { Failure, TableReport } from "../../wasm/boundary/report-document.js";
 
 /** Each tone has a colour and a shape of its own. */
 export type Tone = "failed" | "blocked" | "grave" | "hazard" | "changed" | "created" | "quiet" | "good";
 
-const HAZARD_TITLES: Record<HazardCode, string> = {
-  "data-loss": "Data loss",
-  "data-exposed": "Data exposed",
-  "other-environment": "Another environment",
-  "access-granted": "Access granted",
-  "access-revoked": "Access revoked",
-  "owner-changed": "Owner changed",
-  "breaks-readers": "Breaks readers",
-  "rewrites-rows": "Rewrites rows",
-  "protocol-upgrade": "Protocol upgrade",
-  "shorter-retention": "Shorter retention",
-  "tag-removed": "Tag removed",
-  "key-dropped": "Key dropped",
-  "key-gap": "Key briefly missing",
-  "full-scan": "Full scan",
-  reclustering: "Reclustering",
-};
-
-export const hazardTitle = (code: HazardCode): string => HAZARD_TITLES[code] ?? code;
+export const hazardTitle = (code: HazardCode): string =>
+  code.replace(/^./, (first) => first.toUpperCase()).replaceAll("-", " ");
 export const hazardTone = (code: HazardCode): Tone =>
   code === "data-loss" || code === "data-exposed" ? "grave" : "hazard";
 
@@ -76,7 +59,7 @@ const FAILED = {
 export function statusBadge(table: TableReport): Badge {
   const own = table.failures.find((failure) => !isBlock(failure));
   if (table.state === "outcome unknown") return { tone: "failed", label: "Outcome unknown" };
-  if (table.state === "partially applied") return { tone: "failed", label: "Partly applied" };
+  if (table.state === "partially applied") return { tone: "failed", label: "Partially applied" };
   if (own?.phase === "EXECUTION" && wasStopped(table)) return { tone: "blocked", label: "Not applied" };
   if (own) return { tone: "failed", label: FAILED[own.phase] };
   if (table.has_failures) return { tone: "blocked", label: isHeldBack(table) ? "Held back" : "Blocked" };

@@ -1,7 +1,7 @@
 import type { SavedPlan } from "../../wasm/boundary/documents.js";
 import type { TableReport } from "../../wasm/boundary/report-document.js";
 import { member, nameOf } from "../../wasm/declarations/mapping.js";
-import { changesOf, groupBy, hazardsOf } from "./findings.js";
+import { changesOf, groupBy, hazardsOf, textOf as wordsOfChange } from "./findings.js";
 import { failureRule, failureTitle, statusBadge } from "./labels.js";
 
 /** Finds the tables that have every word of a search in their name, columns, status, changes or findings. */
@@ -27,25 +27,36 @@ export function searcher({ declarations, snapshot }: SavedPlan) {
   };
 }
 
-/** A nested type holds the names of its fields. */
+/** The column, and the path of each field in it. */
 function namesIn(column: { name?: string; type?: string }): string[] {
+  const path = [String(member(column, "name"))];
   const type = String(member(column, "type"));
-  return [String(member(column, "name")), type.includes("<") ? type : ""];
+  const paths = [...path];
+  const tokens = /'(?:\\.|[^'])*'|(?:`((?:``|[^`])*)`|([^\s<>,:`']+))\s*:|[<>]/g;
+  for (const [token, quoted, bare] of type.matchAll(tokens)) {
+    const name = quoted ?? bare;
+    if (token === "<") path.push("");
+    if (token === ">") path.pop();
+    if (name === undefined) continue;
+    path.splice(-1, 1, name);
+    paths.push(path.filter(Boolean).join("."));
+  }
+  return [...paths, type.includes("<") ? type : ""];
 }
 
 function wordsOf(table: TableReport): string[] {
   return [
     table.name,
     table.kind ?? "",
+    ...(table.consents ?? []),
     statusBadge(table).label,
     table.has_failures ? "failed" : "",
-    // The command line's word for it.
+    // The command line says that it is waiting for another.
     statusBadge(table).label === "Blocked" ? "waiting" : "",
     table.rejected_changes.length > 0 ? "refused" : "",
-    ...changesOf(table).flatMap(({ subject, detail, origin }) => [
-      subject,
-      detail,
-      origin === "drift" ? origin : "",
+    ...changesOf(table).flatMap((change) => [
+      wordsOfChange(change),
+      change.origin === "drift" ? "drift" : "",
     ]),
     ...table.failures.flatMap((failure) => [failureRule(failure), failureTitle(failure)]),
     ...table.hazards.map(({ code }) => code),

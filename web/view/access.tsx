@@ -11,11 +11,19 @@ import { Mark } from "./comparison.js";
 import { Few, TableLink } from "./parts.js";
 
 /** In the order that they are shown, as the few that take access away must not be folded under the many. */
-const MARKS = { "owner-changed": "changed", "access-revoked": "removed", "access-granted": "added" } as const;
+const MARKS = {
+  "data-exposed": "changed",
+  "owner-changed": "changed",
+  "access-revoked": "removed",
+  "access-granted": "added",
+} as const;
+
+const EVERY_READER = "Those who can read it";
 
 function doubt(table: TableReport, { code, outcome }: Hazard): string | undefined {
   if (outcome) return outcome;
   if (!table.has_failures || (isHeldBack(table) && code === "access-revoked")) return undefined;
+  if (isHeldBack(table) && code === "data-exposed") return undefined;
   return table.execution && !isHeldBack(table) ? "may not have run" : "held up";
 }
 
@@ -25,11 +33,17 @@ export function Access({ report }: { report: RunReport }) {
     entriesOf(report).flatMap((table) =>
       table.hazards
         .filter((hazard) => hazard.code === code)
-        .map((hazard) => ({ table, hazard, status, tag: doubt(table, hazard) })),
+        .flatMap((hazard) => {
+          const who = code === "data-exposed" ? EVERY_READER : hazard.subject;
+          const line = { table, hazard, status, who, tag: doubt(table, hazard) };
+          return hazard.former_owner
+            ? [line, { ...line, who: hazard.former_owner, status: "removed" as const }]
+            : [line];
+        }),
     ),
   );
   // The platform ignores the letter case of a principal.
-  const changes = groupBy(lines, ({ hazard }) => hazard.subject.toLowerCase());
+  const changes = groupBy(lines, ({ who }) => who.toLowerCase());
   const gains = groupBy(
     (report.newly_readable ?? []).flatMap((gain) => gain.by.map((principal) => ({ ...gain, principal }))),
     ({ principal }) => principal,
@@ -41,7 +55,7 @@ export function Access({ report }: { report: RunReport }) {
       <h3>Who gains and loses what</h3>
       {principals.map((principal) => (
         <div key={principal} class="principal">
-          <h4>{visible(changes.get(principal)?.[0]?.hazard.subject ?? principal)}</h4>
+          <h4>{visible(changes.get(principal)?.[0]?.who ?? principal)}</h4>
           <div>
             <Few items={changes.get(principal) ?? []} most={4} class="grants">
               {({ table, hazard, status, tag }) => (

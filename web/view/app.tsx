@@ -1,9 +1,9 @@
 import type { ComponentChildren } from "preact";
-import { useErrorBoundary, useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useCallback, useErrorBoundary, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { SavedPlan } from "../../wasm/boundary/documents.js";
 import { messageOf } from "../../wasm/boundary/errors.js";
 import type { RunReport } from "../../wasm/boundary/report-document.js";
-import type { Emit } from "../model/events.js";
+import type { Emit, TableSelectDetail } from "../model/events.js";
 import type { PlanFile } from "../model/plan-file.js";
 import { visible } from "../model/words.js";
 import { Notice } from "./parts.js";
@@ -30,6 +30,20 @@ export function App({ plan, report, table, loading, error, emit }: AppProps) {
 
   // A file is taken only where the host gave no plan, so a reviewed page can never show another one.
   const picking = !plan && !error && !loading;
+  // The table that was chosen in one file means nothing in the next.
+  const [chosen, setChosen] = useState(table);
+  useLayoutEffect(() => setChosen(table), [table]);
+  const onPick = (file: PlanFile) => {
+    if (picked) setChosen(undefined);
+    setPicked(file);
+  };
+  const tell = useCallback<Emit>(
+    (name, detail) => {
+      if (name === "tableselect") setChosen((detail as TableSelectDetail).table);
+      emit(name, detail);
+    },
+    [emit],
+  );
   const fallback = (message: string) =>
     picking && picked ? (
       <GiveUp onShown={() => setPicked({ name: picked.name, problem: message })} />
@@ -43,11 +57,17 @@ export function App({ plan, report, table, loading, error, emit }: AppProps) {
   return (
     <div class="review">
       {loading && <p role="status">Loading the plan…</p>}
-      {picking && <PlanPicker picked={picked} onPick={setPicked} />}
+      {picking && <PlanPicker picked={picked} onPick={onPick} />}
       {!loading && error && fallback(error)}
       {!loading && !error && shown !== undefined && (
         <Guard key={identity} fallback={fallback} emit={emit}>
-          <Review plan={shown} report={plan && report} table={table} emit={emit} fallback={fallback} />
+          <Review
+            plan={shown}
+            report={plan && report}
+            table={plan ? table : chosen}
+            emit={tell}
+            fallback={fallback}
+          />
         </Guard>
       )}
     </div>

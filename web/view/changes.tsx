@@ -1,9 +1,19 @@
+import { useContext } from "preact/hooks";
 import type { Change, Impact, TableReport } from "../../wasm/boundary/report-document.js";
-import { changesOf, type Finding, failuresOf, groupBy, hazardsOf, isDrift } from "../model/findings.js";
+import {
+  changesOf,
+  type Finding,
+  failuresOf,
+  groupBy,
+  hazardsOf,
+  isDrift,
+  textOf,
+} from "../model/findings.js";
 import { visible } from "../model/words.js";
 import { Mark } from "./comparison.js";
+import { Diff } from "./diff.js";
 import { FindingNotice } from "./findings.js";
-import { Few, Notice, Section } from "./parts.js";
+import { Few, Notice, Section, TargetName } from "./parts.js";
 import { TableRows } from "./rows.js";
 
 const STATUSES = { add: "added", change: "changed", remove: "removed" } as const;
@@ -12,19 +22,19 @@ function ChangeList({ title, changes }: { title: string; changes: Change[] }) {
   if (changes.length === 0) return null;
   // What goes away or gets other values comes first, so that a long list never folds it out of sight.
   const isWeighty = ({ operation, kind }: Change) =>
-    operation === "remove" || (operation === "change" && kind === "columns");
+    operation === "remove" || (operation === "change" && (kind === "columns" || kind === "definition"));
   const weighty = changes.filter(isWeighty);
   const ordered = [...weighty, ...changes.filter((change) => !isWeighty(change))];
   return (
     <Section title={title}>
-      <Few items={ordered} most={Math.max(6, weighty.length)} class="changes">
+      <Few items={ordered} most={Math.max(10, weighty.length)} class="changes">
         {(change) => (
           <>
-            <Mark status={STATUSES[change.operation]} />
-            <span class="change-kind muted">{change.kind}</span>
-            <span class="change-text">
-              <b>{visible(change.subject)}</b> {visible(change.detail)}
-            </span>
+            <Mark status={STATUSES[change.before ? "change" : change.operation]} />
+            <div class="change-text">
+              {visible(textOf(change))}
+              {change.after && <Diff before={change.before ?? ""} after={change.after} />}
+            </div>
           </>
         )}
       </Few>
@@ -37,7 +47,8 @@ export function Changes({ table, impact }: { table: TableReport; impact?: Impact
   const changes = changesOf(table);
   const refused = table.rejected_changes.length > 0 ? " (refused)" : "";
   const own = changes.some((change) => change.origin) ? "From this change" : "Changes";
-  const findings = groupBy([...failuresOf([table]), ...hazardsOf([table], [], impact)], ({ title }) => title);
+  const failures = failuresOf([table], useContext(TargetName));
+  const findings = groupBy([...failures, ...hazardsOf([table], [], impact)], ({ title }) => title);
   const most = ([first]: Finding[]) => (first?.tone === "hazard" || first?.tone === "quiet" ? 3 : 6);
   const spent = table.spent_hints ? [`Spent hints: ${table.spent_hints.join(", ")}`] : [];
   return (
@@ -58,6 +69,13 @@ export function Changes({ table, impact }: { table: TableReport; impact?: Impact
       <TableRows table={table} />
       <ChangeList title={own + refused} changes={changes.filter((change) => !isDrift(change))} />
       <ChangeList title={`Drift that was already there${refused}`} changes={changes.filter(isDrift)} />
+      {table.consents && (
+        <Section title="Consents">
+          <Few items={table.consents} most={8} class="consents">
+            {visible}
+          </Few>
+        </Section>
+      )}
     </>
   );
 }

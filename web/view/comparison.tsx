@@ -1,7 +1,8 @@
 import { useState } from "preact/hooks";
 import type { ComparedRow } from "../../wasm/boundary/protocol.js";
 import { rowsInView, type TreeRow } from "../model/row-tree.js";
-import { visible } from "../model/words.js";
+import { count, visible } from "../model/words.js";
+import { DiffSide } from "./diff.js";
 import { Choice, Section } from "./parts.js";
 
 const MARKS = { same: "", added: "+", removed: "−", changed: "~" };
@@ -79,8 +80,16 @@ function Rows({ title, rows, changesOnly }: { title: string; rows: ComparedRow[]
           <td class="mark-cell">
             <Mark status={row.status} />
           </td>
-          <Side row={row} side="before" open={!folded.has(row.id)} onToggle={() => toggle(row.id)} />
-          <Side row={row} side="after" open={!folded.has(row.id)} onToggle={() => toggle(row.id)} />
+          {(["before", "after"] as const).map((side) => (
+            <Side
+              key={side}
+              row={row}
+              side={side}
+              whole={!changesOnly}
+              open={!folded.has(row.id)}
+              onToggle={() => toggle(row.id)}
+            />
+          ))}
         </tr>
       ))}
     </tbody>
@@ -90,17 +99,20 @@ function Rows({ title, rows, changesOnly }: { title: string; rows: ComparedRow[]
 interface SideProps {
   row: TreeRow;
   side: "before" | "after";
+  whole: boolean;
   open: boolean;
   onToggle(): void;
 }
 
-function Side({ row, side, open, onToggle }: SideProps) {
+function Side({ row, side, whole, open, onToggle }: SideProps) {
   const own = row[side];
   const other = row[side === "before" ? "after" : "before"];
   if (!own) return <td class="absent" />;
   const Differing = side === "before" ? "del" : "ins";
   const marked = (text: string, alike: boolean) =>
     alike || row.status !== "changed" ? visible(text) : <Differing>{visible(text)}</Differing>;
+  // The list of changes has its diff.
+  const isLong = (own.name === "body" || own.name === "query") && own.value.trimEnd().includes("\n");
   const name = marked(own.name, own.name === other?.name);
   return (
     <td class={side}>
@@ -112,7 +124,19 @@ function Side({ row, side, open, onToggle }: SideProps) {
         ) : (
           <span class="field-name">{name}</span>
         )}{" "}
-        <span class="field-value muted">{marked(own.value, own.value === other?.value)}</span>
+        <span class={`field-value muted${isLong && whole ? " lines" : ""}`}>
+          {isLong && !whole ? (
+            count(own.value.trimEnd().split("\n").length, "line")
+          ) : other && own.value !== other.value ? (
+            <DiffSide
+              before={row.before?.value ?? ""}
+              after={row.after?.value ?? ""}
+              sign={side === "before" ? "-" : "+"}
+            />
+          ) : (
+            visible(own.value)
+          )}
+        </span>
         {own.details.map((detail) => (
           <span key={detail} class="field-note muted">
             {marked(detail, other?.details.includes(detail) ?? false)}

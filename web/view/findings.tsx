@@ -1,9 +1,9 @@
-import { entriesOf, type RunReport } from "../../wasm/boundary/report-document.js";
+import { entriesOf, type RunReport, type TableReport } from "../../wasm/boundary/report-document.js";
 import { changesOf, type Finding, groupBy, hasDrift, isDrift, isInThisChange } from "../model/findings.js";
 import { statusBadge } from "../model/labels.js";
 import { count, visible } from "../model/words.js";
 import { Access } from "./access.js";
-import { Few, Icon, Notice, Pill, TableLink, Wrappable } from "./parts.js";
+import { Few, Icon, Notice, Pill, Subjects, TableLink, Wrappable } from "./parts.js";
 import { Rows } from "./rows.js";
 
 /** What follows a finding's title, or the name of its table. */
@@ -16,13 +16,17 @@ function Particulars({
   explained: boolean;
   drift?: boolean;
 }) {
-  const { subject, stopped, message, details, impact } = finding;
+  const { subjects, stopped, messages, details, impact } = finding;
   return (
     <>
-      {subject && <code>{visible(subject)}</code>}
+      <Subjects names={subjects} />
       {stopped && <span class="tag">{stopped}</span>}
       {drift && <span class="tag">drift</span>}
-      {explained && <p class="message">{visible(message)}</p>}
+      {explained && (
+        <Few items={messages} most={4} class="messages">
+          {(message) => <p class="message">{visible(message)}</p>}
+        </Few>
+      )}
       {explained && details.length > 0 && <pre class="details">{visible(details.join("\n"))}</pre>}
       {impact.length > 0 && (
         <Few items={impact} most={4} class="impact">
@@ -104,6 +108,27 @@ function LeftAlone({ title, names }: { title: string; names: string[] }) {
   );
 }
 
+const isRedefined = (table: TableReport) => changesOf(table).some(({ before }) => before);
+
+function Consents({ report }: { report: RunReport }) {
+  const lines = entriesOf(report).flatMap(({ name, consents = [] }) =>
+    consents.map((text) => ({ name, text })),
+  );
+  if (lines.length === 0) return null;
+  return (
+    <section class="card">
+      <h3>Consents</h3>
+      <Few items={lines} most={8} class="consents">
+        {({ name, text }) => (
+          <>
+            <TableLink name={name} /> {visible(text)}
+          </>
+        )}
+      </Few>
+    </section>
+  );
+}
+
 const differences = (amount: number) => (amount > 0 ? count(amount, "difference") : "");
 
 interface Props {
@@ -123,6 +148,10 @@ export function Findings({ report, hasBase, failures, hazards }: Props) {
   const earlier = from(true);
   const changed = entriesOf(report).filter(isInThisChange);
   const heldUp = changed.some((table) => table.failures.some(isDrift));
+  // SQL can change what an object means, and raise no hazard.
+  const listed = (hasBase ? changed : entriesOf(report).filter(({ summary }) => summary)).sort(
+    (a, b) => Number(isRedefined(b)) - Number(isRedefined(a)),
+  );
   const clean = own.failures.length + own.hazards.length === 0;
   return (
     <>
@@ -139,11 +168,12 @@ export function Findings({ report, hasBase, failures, hazards }: Props) {
               </span>
             )}
           </h3>
-          {changed.length > 0 && (
-            <Few items={changed} most={5} class="names">
+          {listed.length > 0 && (
+            <Few items={listed} most={Math.max(4, listed.filter(isRedefined).length)} class="touched">
               {(table) => (
                 <>
-                  <TableLink name={table.name} /> <Pill {...statusBadge(table)} />
+                  <TableLink name={table.name} /> <Pill {...statusBadge(table)} />{" "}
+                  <span class="muted">{visible(table.summary ?? "")}</span>
                 </>
               )}
             </Few>
@@ -151,6 +181,7 @@ export function Findings({ report, hasBase, failures, hazards }: Props) {
           <Columns {...own} />
         </section>
       )}
+      <Consents report={report} />
       <Access report={report} />
       <Rows report={report} />
       {drifted.length + earlier.failures.length + earlier.hazards.length > 0 && (

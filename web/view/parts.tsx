@@ -90,6 +90,22 @@ export function Wrappable({ text }: { text: string }) {
   return <span>{words.flatMap((word, place) => (place === 0 ? word : [<wbr key={place} />, word]))}</span>;
 }
 
+const MOST_SUBJECTS = 8;
+
+export function Subjects({ names }: { names: string[] }) {
+  if (names.length === 0) return null;
+  const more = names.length - MOST_SUBJECTS;
+  return (
+    <code>
+      {visible(names.slice(0, MOST_SUBJECTS).join(", "))}
+      {more > 0 && ` and ${more} more`}
+    </code>
+  );
+}
+
+/** The name of the plan's target, for the commands that are suggested. */
+export const TargetName = createContext<string | undefined>(undefined);
+
 interface FewProps<Item> {
   items: readonly Item[];
   most: number;

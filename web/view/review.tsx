@@ -11,7 +11,7 @@ import { indexPlan } from "../model/plan-index.js";
 import { visible } from "../model/words.js";
 import { CheckLine, Mismatch } from "./check-line.js";
 import { Findings } from "./findings.js";
-import { Notice, OpenTable, Withdrawal } from "./parts.js";
+import { Notice, OpenTable, TargetName, Withdrawal } from "./parts.js";
 import { RunOrder } from "./run-order.js";
 import { guarded } from "./sql.js";
 import { TableDetail } from "./table-detail.js";
@@ -68,7 +68,8 @@ export function Review(props: ReviewProps) {
     const planned = indexPlan(check.replanned, check.replanned.report);
     return { core, shown, planned, written: plan.written, drafts: new Map(), emit };
   }, [core, check, report, plan, emit]);
-  const failures = useMemo(() => (report ? failuresOf(entriesOf(report)) : []), [report]);
+  const target = plan.target?.name;
+  const failures = useMemo(() => (report ? failuresOf(entriesOf(report), target) : []), [report, target]);
   const hazards = useMemo(
     () => (report ? hazardsOf(entriesOf(report), hazardOrder(report), report.impact) : []),
     [report],
@@ -159,7 +160,9 @@ function Explorer({ plan, report, table: wanted, planner, emit, onOpen }: Explor
         onOpen={onOpen}
       />
       {table ? (
-        <TableDetail report={report} key={table.name} table={table} planner={planner} />
+        <TargetName.Provider value={plan.target?.name}>
+          <TableDetail report={report} key={table.name} table={table} planner={planner} />
+        </TargetName.Provider>
       ) : (
         <div class="table-detail card">
           <h3 tabIndex={-1}>This plan has no table {visible(wanted ?? "")}</h3>

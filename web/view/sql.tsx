@@ -1,28 +1,9 @@
-import { useContext } from "preact/hooks";
+import { useContext, useState } from "preact/hooks";
 import type { TableReport } from "../../wasm/boundary/report-document.js";
-import { isHeldBack, statementBadge } from "../model/labels.js";
-import { sqlTokens } from "../model/sql-tokens.js";
-import { visible } from "../model/words.js";
-import { Pill, Section, Withdrawal } from "./parts.js";
+import { isHeldBack } from "../model/labels.js";
+import { Section, Withdrawal } from "./parts.js";
+import { Step, stepsOf } from "./steps.js";
 import { CopyButton, DownloadButton } from "./take-away.js";
-
-/** `place` is among the statements of `table`. Every list shows that number, as failures and warnings quote it. */
-export function Statement({ sql, table, place }: { sql: string; table?: TableReport; place: number }) {
-  const outcome = statementBadge(table, place);
-  return (
-    <>
-      <span class="sql-place muted" data-number={place + 1} />
-      <code>
-        {sqlTokens(sql).map(({ kind, text }, at) => (
-          <span key={at} class={`sql-${kind}`}>
-            {visible(text)}
-          </span>
-        ))}
-      </code>
-      {outcome && <Pill {...outcome} />}
-    </>
-  );
-}
 
 const commented = (text: string): string => text.replace(/^(?=.)/gm, "-- ");
 
@@ -39,21 +20,14 @@ function scripted(sql: string, outcome: string | undefined): string {
 const NOT_ALONE =
   "These statements cannot run alone: they wait for those of other objects. Use Download all SQL.";
 
-function WorkColumns() {
-  return (
-    <p class="muted work-columns">
-      Columns named <code>_delta_engine_…</code> exist only while this runs. One with <code>new</code> gathers
-      the converted values, and then takes the column's name. One with <code>old</code> or <code>was</code> is
-      a column that is set aside, so that no write slips past, and is dropped only once every new value is in
-      place.
-    </p>
-  );
-}
+/** A plan of more statements than this is first shown as its steps alone. */
+const MOST_UNFOLDED = 6;
 
 /** With `edited`, whatever leaves the page says that it is not the reviewed SQL. */
 export function Sql({ table, edited, waits }: { table: TableReport; edited?: boolean; waits?: boolean }) {
   const withdrawal = useContext(Withdrawal);
   const statements = table.planned_sql_statements;
+  const [unfolded, setUnfolded] = useState<boolean>();
   if (statements.length === 0) return null;
   const withheld = table.state === "planned" && table.has_failures && !isHeldBack(table);
   const script = () =>
@@ -70,6 +44,9 @@ export function Sql({ table, edited, waits }: { table: TableReport; edited?: boo
   const mark = withdrawal ? " (do not run)" : withheld ? " (will not run)" : "";
   const tools = (
     <>
+      <button type="button" onClick={() => setUnfolded(!unfolded)}>
+        {unfolded ? "Hide SQL" : "Show SQL"}
+      </button>
       <CopyButton label="Copy SQL" text={text} />
       <DownloadButton
         label="Download SQL"
@@ -79,13 +56,12 @@ export function Sql({ table, edited, waits }: { table: TableReport; edited?: boo
     </>
   );
   return (
-    <Section title={`${edited ? "What-if SQL" : "SQL"}${mark}`} tools={tools}>
+    <Section title={`${edited ? "What-if steps and SQL" : "Steps and SQL"}${mark}`} tools={tools}>
       {waits && <p class="muted">{NOT_ALONE}</p>}
-      {statements.some((sql) => /`_delta_engine_(old|new)_/.test(sql)) && <WorkColumns />}
-      <ol class="sql framed">
-        {statements.map((statement, place) => (
-          <li key={place}>
-            <Statement sql={statement} table={table} place={place} />
+      <ol class="steps framed">
+        {stepsOf(statements.map((sql, place) => ({ sql, table, place }))).map((step, at) => (
+          <li key={at}>
+            <Step {...step} unfolded={unfolded ?? (statements.length > MOST_UNFOLDED ? false : undefined)} />
           </li>
         ))}
       </ol>

@@ -6,6 +6,7 @@ import { Icon, Withdrawal } from "./parts.js";
 
 const HEADLINES: Record<Stop["kind"], string> = {
   "no plan": "No plan was made",
+  "not begun": "The apply could not begin, and nothing was run",
   refused: "The apply was refused, and nothing was run",
   "broke off": "The apply stopped with an error: plan again to see what is left",
 };
@@ -13,6 +14,7 @@ const HEADLINES: Record<Stop["kind"], string> = {
 /** What to say of a stopped command's plan, in place of its verdict and on top of its SQL. */
 const WITHDRAWALS: Record<Stop["kind"], string> = {
   "no plan": "This plan is out of date, and must not be run",
+  "not begun": "This plan was not applied",
   refused: "This plan was refused, and must not be run",
   "broke off": "Part of this plan may have run, so it must not be run again",
 };

@@ -2,6 +2,7 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { SavedPlan } from "../../wasm/boundary/documents.js";
 import { groupBy } from "../../wasm/boundary/groups.js";
 import { nounOf, type RunReport, type TableReport } from "../../wasm/boundary/report-document.js";
+import { changesOf } from "../model/findings.js";
 import { leadingBadge } from "../model/labels.js";
 import { searcher } from "../model/search.js";
 import { FILTERS, type Filter, groupOf, sortTables } from "../model/table-groups.js";
@@ -129,7 +130,7 @@ function RowText({ table }: { table: TableReport }) {
       <TableName name={table.name} />
       {table.kind && <span class="tag">{table.kind}</span>}
       <span class={`row-status ${tone}`}>
-        {tone === "changed" ? count(table.changes.length, "change") : label}
+        {tone === "changed" ? count(changesOf(table).length, "change") : label}
       </span>
     </>
   );

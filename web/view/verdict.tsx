@@ -4,7 +4,7 @@ import { entriesOf, nounOf, type RunReport, type TableReport } from "../../wasm/
 import { type Finding, groupBy, hasDrift, isInThisChange } from "../model/findings.js";
 import { type Badge, statusBadge, type Tone, willRun } from "../model/labels.js";
 import { ago, count, visible } from "../model/words.js";
-import { Icon, Notice, TableLink, Withdrawal, Wrappable } from "./parts.js";
+import { Icon, Notice, Subjects, TableLink, Withdrawal, Wrappable } from "./parts.js";
 
 const leftOut = ({ not_looked_at: objects, unread_files: files }: RunReport): string =>
   [objects && count(objects, "declared object"), files && count(files, "file")].filter(Boolean).join(" and ");
@@ -48,7 +48,7 @@ function tallies(report: RunReport): Tally[] {
   const outcome: Tally[] = [
     [inState("applied") - inDoubt, "applied", "good"],
     [inDoubt, "ran, but not found in sync", "failed"],
-    [inState("partially applied"), "partly applied", "failed"],
+    [inState("partially applied"), "partially applied", "failed"],
     [inState("outcome unknown"), "outcome unknown", "failed"],
     [inState("not applied"), "not applied", "blocked"],
     ...Array.from(unplanned, ([label, alike]): Tally => [alike.length, label, "failed"]),
@@ -97,8 +97,8 @@ export function Facts({ plan, report }: { plan: SavedPlan; report: RunReport }) 
     ["Commit", commit?.replace(/^([0-9a-f]{10})[0-9a-f]+/, "$1"), commit],
     ["Snapshot", report.catalog_read ? age : "none", taken],
     ["Ran", report.dry_run ? "" : ago(report.ended_at), report.ended_at],
-    ["Allows", options.allow?.join(", ")],
-    ["Only", options.select?.join(", ")],
+    ["Allows", options?.allow?.join(", ")],
+    ["Only", options?.select?.join(", ")],
   ].filter(([, value]) => value);
   return (
     <dl class="facts wrap">
@@ -139,9 +139,9 @@ function Foremost({ finding, title, alike = 0 }: { finding: Finding; title: stri
         <Wrappable text={title} />
       </span>
       <span class="worst-place">
-        <TableLink name={finding.table.name} /> <code>{visible(finding.subject)}</code>
+        <TableLink name={finding.table.name} /> <Subjects names={finding.subjects} />
         {finding.stopped && <span class="tag">{finding.stopped}</span>}
-        {alike > 0 && <span class="aside">and {alike} more of this kind</span>}
+        {alike > 0 && <span class="aside">and {alike} more with this hazard</span>}
         {finding.drift && <span class="tag">drift</span>}
       </span>
     </p>

@@ -179,8 +179,8 @@ function Affected({ now, was }: { now: TableReport; was: TableReport | undefined
     <>
       <TableName name={now.name} /> <Pill {...statusBadge(now)} />{" "}
       {willRun(now) &&
-        hazardsOf([now]).map(({ tone, title, subject }, place) => (
-          <Pill key={place} tone={tone} label={visible(`${title}: ${subject}`)} />
+        hazardsOf([now]).map(({ tone, title, subjects }, place) => (
+          <Pill key={place} tone={tone} label={visible(`${title}: ${subjects.join(", ")}`)} />
         ))}
       <p class="message">{visible(sentences.filter(Boolean).join(" "))}</p>
     </>

@@ -84,8 +84,11 @@ std::vector<Hazard> grant_hazards(const Action& action, const DesiredObject& des
     return about(HazardCode::AccessRevoked, revoke->name, of_revoke(*revoke, desired, neighbours));
   if (const auto* grant = std::get_if<Grant>(&action); grant != nullptr && grant->stage == Stage::Grants)
     return about(HazardCode::AccessGranted, grant->name, of_grant(*grant, desired));
-  if (const auto* set = std::get_if<SetOwner>(&action); set != nullptr && set->stage == Stage::Owner)
-    return about(HazardCode::OwnerChanged, set->owner, of_owner(*set, desired));
+  if (const auto* set = std::get_if<SetOwner>(&action); set != nullptr && set->stage == Stage::Owner) {
+    auto hazards = about(HazardCode::OwnerChanged, set->owner, of_owner(*set, desired));
+    hazards.front().former_owner = set->was.text();
+    return hazards;
+  }
   return {};
 }
 

@@ -5,6 +5,8 @@
 #include "core/checks/environment.h"
 #include "core/model/properties.h"
 #include "core/plan/hazards/access_hazards.h"
+#include "core/plan/plain_words.h"
+#include "core/plan/rows/row_values.h"
 #include "core/plan/rules/laws.h"
 #include "core/plan/rules/row_rules.h"
 
@@ -158,7 +160,7 @@ Hazards HazardFinder::of_property(const std::string& key, const std::string* val
   if (key == kChangeDataFeed && was_on && feature.empty()) {
     return {{HazardCode::BreaksReaders, key,
              "Turning the change data feed off stops everything that reads it, and leaves a gap that turning "
-             "it on again does not fill. Move its readers first."}};
+             "it on again does not fill. Its readers need another source."}};
   }
   if (key == kColumnMapping && !was_on && !feature.empty()) {
     return both(
@@ -203,7 +205,7 @@ Hazards HazardFinder::raised_by(const Action& action) const {
           [](const RenameTable& rename) {
             return Hazards{{HazardCode::BreaksReaders, rename.from.full(),
                             fmt::format("Queries, views and streams that name {} fail once it is renamed. "
-                                        "Move them to {} at the same time.",
+                                        "They must name {} instead.",
                                         rename.from.full(), rename.to.full())}};
           },
           [&](const EnableTableFeature& enable) {
@@ -254,19 +256,20 @@ Hazards HazardFinder::raised_by(const Action& action) const {
             if (!alter.replaces.empty()) {
               const Hazard unpartitions{HazardCode::BreaksReaders, "partitioning",
                                         "Writers that name the partitions, or overwrite them dynamically, "
-                                        "fail once the table has none. Change them first."};
+                                        "fail once the table has none. They must be changed."};
               return both({unpartitions, reclusters}, of_feature("clustering", "clustering", false));
             }
             return both({reclusters}, of_feature("clustering", "clustering", !observed.clustering.empty()));
           },
           [&](const FillColumn& fill) {
             const std::string& name = fill.desired->name.text();
-            const Hazard rewrites{HazardCode::RewritesRows, name,
-                                  fmt::format("{} {} can rewrite every file of the table. Streams that read "
-                                              "it stop unless they set skipChangeCommits, "
-                                              "and then miss the new values; the change feed shows each row "
-                                              "as updated. Tell their owners.",
-                                              fill.converts ? "Converting" : "Filling", in_quotes(name))};
+            const Hazard rewrites{
+                HazardCode::RewritesRows, name,
+                fmt::format("Giving {} new values can rewrite every file of the table. Streams that read "
+                            "the table stop unless they set skipChangeCommits, "
+                            "and then miss the new values; the change feed shows each row "
+                            "as updated. Tell their owners.",
+                            in_quotes(name))};
             if (!fill.converts) return Hazards{rewrites};
             const Hazard swaps{
                 HazardCode::BreaksReaders, name,
@@ -280,12 +283,17 @@ Hazards HazardFinder::raised_by(const Action& action) const {
           },
           [](const UpdateRows&) { return Hazards{}; },
 
-          [](const DropColumn& drop) {
+          [&](const DropColumn& drop) {
+            const std::string name = in_quotes(dotted(drop.path)), heirs = some_of(heirs_of(drift_, drop));
             const Hazard loss{
                 HazardCode::DataLoss, dotted(drop.path),
-                fmt::format("Every value of {} is lost to everyone who uses this table, and adding it again "
-                            "brings none back. Copy out what is still needed first.",
-                            in_quotes(dotted(drop.path)))};
+                heirs.empty()
+                    ? fmt::format("Every value of {} is lost to everyone who uses this table, and adding a "
+                                  "column again brings none back. Copy out what is still needed first.",
+                                  name)
+                    : fmt::format("The values of {} move into {} before the drop. Only what the expression "
+                                  "leaves out is lost, so check that it keeps all that is needed.",
+                                  name, heirs)};
             return both({loss}, stops_streams(drop.path, "Dropping", "allowSourceColumnDrop"));
           },
           [](const SetColumnComment&) { return Hazards{}; },

@@ -177,6 +177,16 @@ std::vector<const DropColumn*> dropped_sources(const TableDrift& drift) {
   return drops;
 }
 
+Strings heirs_of(const TableDrift& drift, const DropColumn& drop) {
+  Strings names;
+  for (const FillColumn* fill : drift.each<FillColumn>()) {
+    for (const ColumnPath& path : sources_of(drift.desired, *fill)) {
+      if (overlaps(path, &drop)) names.push_back(in_quotes(fill->desired->name.text()));
+    }
+  }
+  return names;
+}
+
 std::vector<const FillColumn*> fills_in_order(const TableDrift& drift) {
   std::vector<const FillColumn*> waiting = drift.each<FillColumn>();
   const auto conversions =

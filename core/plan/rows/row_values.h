@@ -48,6 +48,8 @@ std::vector<ColumnPath> sources_of(const DesiredTable& table, const FillColumn& 
 bool reads_dropped(const TableDrift& drift, const FillColumn& fill);
 /// The columns and fields that a fill reads and that the same plan drops.
 std::vector<const DropColumn*> dropped_sources(const TableDrift& drift);
+/// The columns whose fills read what is dropped.
+Strings heirs_of(const TableDrift& drift, const DropColumn& drop);
 /// Each backfill after those that it reads, and then the conversions.
 std::vector<const FillColumn*> fills_in_order(const TableDrift& drift);
 

@@ -34,7 +34,7 @@ Violations parameters_are_fixed(const Drift& drift) {
          fmt::format("The function is {}, and the number and types of its parameters cannot change: a mask, "
                      "filter or view that calls it would fail every read. Declare the new one under "
                      "another name, and move its callers to that.",
-                     replace->observed->signature())}};
+                     replace->observed->signature(TypeStyle::Declared))}};
   }
   return {};
 }

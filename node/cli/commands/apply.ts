@@ -43,8 +43,9 @@ export function run(options: Options): Promise<number> {
     await apply.finish(report);
     return report.hasFailures ? EXIT.failed : EXIT.ok;
   }).catch(async (error: unknown) => {
+    const kind = apply?.hasBegun ? "broke off" : error instanceof PlanRefusedError ? "refused" : "not begun";
     if (options.html)
-      await (await import("../page.js")).writeStopPage(options.html, "apply", error, inputs, apply?.plan);
+      await (await import("../page.js")).writeStopPage(options.html, kind, error, inputs, apply?.plan);
     throw error;
   });
 }
@@ -82,6 +83,8 @@ class Apply {
   #heading: Heading = [];
   /** For the page, once there is one that follows from its own documents. */
   plan: SavedPlan | undefined;
+  /** Whether it has come as far as its first statement. */
+  hasBegun = false;
 
   constructor(private readonly project: Project) {
     this.#prompt = project.options.yes ? undefined : promptStream();
@@ -111,7 +114,7 @@ class Apply {
       };
       return engine.sync(declarations, {
         ...request,
-        ...control,
+        ...this.#watched(control),
         lockTimeoutSeconds: options.lockTimeout,
         confirm: this.#prompt && confirm,
       });
@@ -161,7 +164,7 @@ class Apply {
         progress.clear();
         await this.#confirm(current, control);
       }
-      return engine.apply(saved, { ...control, lockTimeoutSeconds: options.lockTimeout });
+      return engine.apply(saved, { ...this.#watched(control), lockTimeoutSeconds: options.lockTimeout });
     });
     if (planned.hasChanges && !report.hasChanges)
       await note("This plan is applied already. Nothing was run.");
@@ -175,6 +178,16 @@ class Apply {
     if (html && this.plan) {
       await (await import("../page.js")).writePage(html, { plan: this.plan, report: report.toJSON() });
     }
+  }
+
+  #watched(control: RunOptions): RunOptions {
+    return {
+      ...control,
+      onProgress: (step) => {
+        this.hasBegun ||= step.phase === "apply";
+        control.onProgress?.(step);
+      },
+    };
   }
 
   /** Shows the plan and asks, if there is a terminal and anything to run. Throws on a no. */

@@ -37,7 +37,8 @@ export function run(options: PlanOptions): Promise<number> {
     if (report.hasFailures || (report.hasChanges && options.failOnChanges)) return EXIT.failed;
     return report.hasChanges && options.detailedExitcode ? EXIT.changes : EXIT.ok;
   }).catch(async (error: unknown) => {
-    if (options.html) await (await import("../page.js")).writeStopPage(options.html, "plan", error, inputs);
+    if (options.html)
+      await (await import("../page.js")).writeStopPage(options.html, "no plan", error, inputs);
     throw error;
   });
 }

@@ -15,7 +15,11 @@ const STATEMENTS = {
   [`^UPDATE ${NAME} SET apply_id = NULL, .* WHERE kind = 'lock' AND apply_id = '(.*)'`]: (ledger, _, id) => {
     if (ledger.id === id) ledger.id = undefined;
   },
-  [`^INSERT INTO ${NAME} SELECT .* FROM VALUES .*, 0, '(.*)', CAST`]: (ledger, who, error) => {
+  [`^INSERT INTO ${NAME} \\(apply_id, .*?, kind\\) SELECT .* FROM VALUES .*, 0, '(.*)', CAST`]: (
+    ledger,
+    who,
+    error,
+  ) => {
     ledger.entries.unshift({ who, error });
   },
   [`^WITH found AS .*? FROM ${NAME} WHERE kind <> 'lock'`]: ({ entries }) => ({
