@@ -2,6 +2,7 @@ import type { Declarations } from "./boundary/documents.js";
 import type { EntryPlace, IndexEntry, PlanInput } from "./boundary/protocol.js";
 import type { RunReport } from "./boundary/report-document.js";
 import { documentOf } from "./declarations/lists.js";
+import { member } from "./declarations/mapping.js";
 
 /** A plan with its documents. The core's index says which of their entries bear on which object, by its key. */
 export class IndexedPlan {
@@ -31,7 +32,7 @@ export class IndexedPlan {
         this.#entriesOf(all)
           .flatMap((entry) => places(entry) ?? [])
           .flatMap(({ list, index }) =>
-            (whole[list] ?? []).slice(index, index + 1).map((declaration) => ({ list, declaration })),
+            (member(whole, list) ?? []).slice(index, index + 1).map((declaration) => ({ list, declaration })),
           ),
       );
     return {

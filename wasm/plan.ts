@@ -1,15 +1,21 @@
 import { type Core, loadCore } from "./boundary/core.js";
-import type { Declarations, PlanSettings, Snapshot, TableDeclaration } from "./boundary/documents.js";
+import type { Declarations, PlanSettings, Short, Snapshot, TableDeclaration } from "./boundary/documents.js";
 import { DeclarationError } from "./boundary/errors.js";
 import { checkOptions, type OptionTable, ofType } from "./boundary/options.js";
 import type { PlanInput } from "./boundary/protocol.js";
-import type { RunReport } from "./boundary/report-document.js";
+import { entriesOf, type RunReport } from "./boundary/report-document.js";
 import { documentOf, type Entry, entriesIn, isDocument } from "./declarations/lists.js";
 import { lossesAmong } from "./declarations/plain-data.js";
 import { Report } from "./report.js";
 
 /** A declarations document, or a list of tables and of such documents, plain or from the builders. */
-export type Tables = Partial<Declarations> | readonly (TableDeclaration | Declarations)[];
+export type Tables = Written | readonly (TableDeclaration | Short<TableDeclaration> | Declarations)[];
+type Written = {
+  readonly [List in keyof Declarations]?: List extends "functions" | "tables" | "views"
+    ? readonly (Item<List> | Short<Item<List>>)[]
+    : Declarations[List];
+};
+type Item<List extends "functions" | "tables" | "views"> = NonNullable<Declarations[List]>[number];
 
 export interface PlanOptions extends PlanSettings {
   /** The declarations before this change. With them, each change says whether it is earlier drift. */
@@ -82,7 +88,7 @@ export function planRequest(core: Core, tables: Tables, options: PlanOptions): O
 /** A misspelt name looks just like a table that does not exist yet, so each one is logged. */
 export function announceDeferred(report: RunReport, onNotice: PlanOptions["onNotice"]): void {
   if (!onNotice) return;
-  for (const table of report.tables) {
+  for (const table of entriesOf(report)) {
     if (table.status === "DEFERRED") onNotice(`${table.name}: ${table.warnings.join(" ")}`);
   }
 }

@@ -53,7 +53,7 @@ export class Report {
     return this.#json.tables;
   }
 
-  /** Schemas, functions and views. */
+  /** The objects that are no tables. */
   get objects(): readonly TableReport[] {
     return this.#json.objects ?? [];
   }

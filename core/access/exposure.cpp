@@ -39,6 +39,7 @@ bool opens(const Action& action, const ManagedObject& object) {
            !(*object.reading.object)->by_tag->policies.empty();
   // A new table holds nothing to protect, unless it says so.
   if (object.table() != nullptr && table == nullptr && object.table()->policies().empty()) return false;
+  if (object.desired->kind == ObjectKind::Volume) return false;
   if (is_any<Create>(action)) return object.desired->name.is_in_schema();
   return is_any<SetQuery>(action) || stage_of(action) > Stage::Main;
 }
@@ -123,8 +124,7 @@ std::vector<Place> causes_of(Sight& sight, const Leak& leak) {
 std::string describe(const Sight& sight, const Leak& leak) {
   const ObjectId& door = sight.worlds[leak.door].name;
   std::string who = "A reader";
-  if (leak.pass && (leak.pass->kind == Pass::Kind::Read || leak.pass->kind == Pass::Kind::UseSchema))
-    who = in_quotes(leak.pass->holder);
+  if (leak.pass && leak.pass->kind < Pass::Kind::Unread) who = in_quotes(leak.pass->holder);
   return fmt::format("{} could read more of {}{} than either the catalog or the declarations allow", who,
                      name_of(sight, leak.value),
                      leak.door == leak.value.table

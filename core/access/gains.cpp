@@ -60,9 +60,13 @@ std::vector<Gain> gains_through(Sight& sight, const std::set<Place>& doors) {
     const Observed* live = sight.worlds[door].live;
     Strings newcomers, readers;
     for (const Pass& pass : now) {
-      const Pass entry{Pass::Kind::UseSchema, pass.holder};
+      const auto comes_in = [&](Pass::Kind by) {
+        return !before.contains({by, pass.holder}) && now.contains({by, pass.holder});
+      };
       if (pass.kind == Pass::Kind::Read && (live == nullptr || (*live)->owner.key() != pass.holder))
-        (before.contains(pass) && (before.contains(entry) || !now.contains(entry)) ? readers : newcomers)
+        (before.contains(pass) && !comes_in(Pass::Kind::UseSchema) && !comes_in(Pass::Kind::UseCatalog)
+             ? readers
+             : newcomers)
             .push_back(pass.holder);
     }
     const std::string name = sight.worlds[door].name.full();

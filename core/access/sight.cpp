@@ -56,13 +56,14 @@ bool has_inner_star(const Tokens& tokens) {
 }
 
 void add_passes(const Object& object, std::string_view privilege, Passes& passes) {
-  const bool is_schema = object.kind == ObjectKind::Schema;
+  const bool is_schema = !object.name.is_in_schema();
   for (const auto& [holder, grantee] : object.grants) {
     const auto has = [&](std::string_view wanted) {
       return contains(grantee.privileges, wanted) || contains(grantee.privileges, kAllPrivileges);
     };
     if (has(privilege)) passes.insert({Pass::Kind::Read, holder});
     if (is_schema && has("USE SCHEMA")) passes.insert({Pass::Kind::UseSchema, holder});
+    if (object.name.is_catalog() && has("USE CATALOG")) passes.insert({Pass::Kind::UseCatalog, holder});
   }
   if (is_schema) passes.insert({Pass::Kind::Unseen, object.name.full()});
 }
@@ -80,8 +81,11 @@ Passes Sight::passes(World world, Place door) {
   Passes passes;
   const Observed* own = worlds.object(world, door);
   if (own == nullptr) return passes;
-  const auto schema = worlds.find(world, (*own)->name.schema_name());
-  for (const Place place : {door, schema.value_or(door)}) {
+  std::vector<Place> places{door};
+  for (const ObjectId& name : (*own)->name.parents()) {
+    if (const auto parent = worlds.find(world, name)) places.push_back(*parent);
+  }
+  for (const Place place : places) {
     const Object& object = **worlds.object(world, place);
     const Worlds::Node& node = worlds[place];
     add_passes(object, (*own)->kind == ObjectKind::Function ? "EXECUTE" : "SELECT", passes);
@@ -137,7 +141,8 @@ const Sight::Shown& Sight::shown(World world, Place place) {
     ++depth_;
     columns = of_sql(world, place, *object);
     --depth_;
-  } else if (place == worlds.unknown() || worlds[place].is_unread || worlds[place].live != nullptr) {
+  } else if (place == worlds.unknown() || (worlds[place].name.form != NameForm::Volume &&
+                                           (worlds[place].is_unread || worlds[place].live != nullptr))) {
     columns = of_unknown(world);
   }
   for (const auto& [name, values] : columns) merge(entry->second.all, values);
@@ -148,12 +153,15 @@ const Sight::Shown& Sight::shown(World world, Place place) {
 Sight::Columns Sight::of_table(World world, Place place, const ObservedTable& table) {
   const Version& version = worlds.version(world, place);
   std::optional<ObservedTable> retagged;
-  const auto schema = table.by_tag ? worlds.find(world, table.name.schema_name()) : std::nullopt;
-  if (schema && worlds[*schema].live != nullptr && worlds[*schema].declared != nullptr &&
-      worlds[*schema].declared->desired->states(ObjectFact::Tags)) {
-    TagPolicies policies = *table.by_tag;
-    policies.inherited_tags[table.name.full_schema()] = (*worlds.object(world, *schema))->tags;
-    retagged.emplace(table).by_tag = std::move(policies);
+  for (const ObjectId& name : table.by_tag ? table.name.parents() : std::vector<ObjectId>()) {
+    const auto parent = worlds.find(world, name);
+    if (!parent || worlds[*parent].live == nullptr || worlds[*parent].declared == nullptr ||
+        !worlds[*parent].declared->desired->states(ObjectFact::Tags))
+      continue;
+    if (!retagged) retagged.emplace(table);
+    TagPolicies policies = *retagged->by_tag;
+    policies.inherited_tags[name.full()] = (*worlds.object(world, *parent))->tags;
+    retagged->by_tag = std::move(policies);
   }
   std::map<std::string, Curbs> by_column;
   for (const Guard& guard : guards_of(retagged ? *retagged : table)) {

@@ -42,10 +42,10 @@ bool allows(const Values& values, const Values::value_type& shown);
 /// One of the things that let somebody read an object.
 struct Pass {
   /// `Unseen` stands for what the catalog grants on a schema, and for views that are not known.
-  enum class Kind : std::uint8_t { Read, Unread, UseSchema, Unseen };
+  enum class Kind : std::uint8_t { Read, UseSchema, UseCatalog, Unread, Unseen };
 
   Kind kind;
-  /// A principal in lower case, or for the other kinds an object.
+  /// A principal in lower case, or for the last two kinds an object.
   std::string holder;
 
   auto operator<=>(const Pass&) const = default;

@@ -51,11 +51,14 @@ void declare_columns(const DesiredTable& wanted, ObservedTable& table, Version& 
     const auto is_new = [&](const TextMap::Entry& tag) {
       return !table.by_tag && live->tags.value(tag.key) != tag.value;
     };
-    if (column.rewrites || holds_less(column.type, live->type) || std::ranges::any_of(column.tags, is_new))
+    if (column.rewrites || (column.type.is_known() && holds_less(column.type, live->type)) ||
+        std::ranges::any_of(column.tags, is_new))
       version.cleaned.insert(live->name.key());
     if (!column.states(ColumnFact::Mask)) column.mask = live->mask;
     for (const auto& [key, value] : live->tags) {
-      if (wanted.leaves_tag(key) && !column.tags.has(key)) column.tags.set(key, value);
+      if ((wanted.leaves_tag(key) || (wanted.is_partial && !column.states(ColumnFact::Tags))) &&
+          !column.tags.has(key))
+        column.tags.set(key, value);
     }
   }
   const NameIndex declared(wanted.columns);
@@ -76,7 +79,7 @@ Version as_declared(const Desired& desired, const Observed* before) {
   if (desired->states(ObjectFact::Grants)) object->state_grants(wanted_grants(*desired, object->grants));
   if (desired->states(ObjectFact::Owner)) object->state_owner(desired->owner);
   desired.match(
-      [&](const DesiredSchema& wanted) {
+      [&](const DesiredContainer& wanted) {
         for (const auto& [key, value] : wanted.tags) object->tags.set(key, value);
       },
       [&](const DesiredFunction& wanted) { *object.as<Function>() = wanted; },
@@ -86,7 +89,8 @@ Version as_declared(const Desired& desired, const Observed* before) {
       },
       [&](const DesiredView& wanted) {
         // Only with a star can the same query give other columns.
-        if (!same_query(object.as<View>()->query, wanted.query) || Query(wanted.query).has_star())
+        if (wanted.scope == Scope::Full &&
+            (!same_query(object.as<View>()->query, wanted.query) || Query(wanted.query).has_star()))
           *object.as<View>() = {.query = wanted.query};
       });
   version.object = std::make_shared<const Observed>(std::move(object));
@@ -94,10 +98,8 @@ Version as_declared(const Desired& desired, const Observed* before) {
 }
 
 Observed assumed(const Worlds::Node& node) {
-  if (node.declared == nullptr) {
-    const ObjectKind kind = node.name.is_relation() ? ObjectKind::View : ObjectKind::Function;
-    return blank_object(node.name.is_in_schema() ? kind : ObjectKind::Schema, node.name);
-  }
+  if (node.declared == nullptr)
+    return blank_object(node.name.is_relation() ? ObjectKind::View : kind_of(node.name), node.name);
   Observed object = blank_object(node.declared->desired->kind, node.name);
   if (const DesiredTable* table = node.declared->table()) {
     for (const Column& column : table->columns)
@@ -169,14 +171,14 @@ void Worlds::look_up(Node& node) const {
     const Snapshot* source = &estate_.snapshot();
     if (!source->looked_at(name) && source->earlier != nullptr) source = source->earlier;
     const ReadError* error = source->error_of(name);
-    const auto found = source->objects.find(name.key());
+    const Observed* found = source->find(name);
     node.is_unread =
         !source->looked_at(name) || (error != nullptr && error->exception_type != kSchemaNotFound);
-    if (!node.is_unread && found != source->objects.end()) {
-      const auto* table = found->second.as<ObservedTable>();
+    if (!node.is_unread && found != nullptr) {
+      const auto* table = found->as<ObservedTable>();
       node.is_unread = (table != nullptr && table->type == "METRIC_VIEW") ||
-                       (node.declared != nullptr && node.declared->desired->kind != found->second->kind);
-      if (!node.is_unread) node.live = &found->second;
+                       (node.declared != nullptr && node.declared->desired->kind != (*found)->kind);
+      if (!node.is_unread) node.live = found;
     }
     if (node.is_unread || node.live != nullptr) return;
   }
@@ -203,7 +205,9 @@ void Worlds::link(Place place, std::vector<Edge>& edges) {
   std::set<std::pair<Link, Place>> links;
   bool is_guarded = false;
   const auto add_links_of = [&](const auto& object) {
-    if (object->name.is_in_schema()) links.emplace(Link::In, place_of(object->name.schema_name()));
+    for (const ObjectId& parent : object->name.parents()) {
+      if (!parent.is_catalog() || estate_.find(parent)) links.emplace(Link::In, place_of(parent));
+    }
     const std::string* sql = definition_of(object);
     for (const ObjectId& name : sql == nullptr ? std::vector<ObjectId>() : names_in(*sql))
       links.emplace(Link::Names, name.own.empty() ? unknown_ : place_of(name));
@@ -228,7 +232,9 @@ void Worlds::link(Place place, std::vector<Edge>& edges) {
   }
   const bool may_exist = is_unread || live != nullptr;
   // A schema may hold views that nobody has declared.
-  if (name.is_in_schema() ? is_unread && (declared == nullptr || declared->query) : may_exist)
+  if (name.is_in_schema()
+          ? is_unread && (declared == nullptr || declared->query || declared->desired.as<View>() != nullptr)
+          : may_exist)
     links.emplace(Link::Names, unknown_);
   if (is_guarded && may_exist && declared != nullptr) edges.push_back({Link::Names, unknown_, place});
   for (const auto& [link, to] : links) edges.push_back({link, place, to});
@@ -246,12 +252,14 @@ const Version& Worlds::version(World world, Place place) {
   auto& known = versions_.at(static_cast<std::size_t>(world));
   if (const auto found = known.find(place); found != known.end()) return found->second;
   const Node& node = nodes_[place];
-  if (world == World::Declared && node.declared != nullptr && !node.declared->deferred())
+  if (world == World::Declared && node.declared != nullptr && !node.declared->deferred() &&
+      !node.declared->desired->is_retired())
     return known[place] = as_declared(node.declared->desired, object(World::Before, place));
   if (world != World::Before) return version(World::Before, place);
   // The identity that applies is to see what is hidden from one that only previews.
-  if (const auto& caller = estate_.snapshot().caller;
-      node.hides_its_sql() && node.declared != nullptr && caller && caller->is_read_only) {
+  if (const auto& caller = estate_.snapshot().caller; node.hides_its_sql() && node.declared != nullptr &&
+                                                      node.declared->query && caller &&
+                                                      caller->is_read_only) {
     Observed seen = *node.live;
     (seen.as<View>() == nullptr ? seen.as<Function>()->body : seen.as<View>()->query) =
         *definition_of(node.declared->desired);

@@ -53,7 +53,7 @@ class Worlds {
   /// It stands for what cannot be followed, and names each table that has a mask or filter.
   Place unknown() const { return unknown_; }
 
-  /// The one that it is in, and the one that it moves to.
+  /// The one that it is in, the one that it moves to, and its catalog if that is declared.
   std::vector<Place> schemas_of(Place place) const;
   bool has_principals() const { return !estate_.snapshot().cannot.has(Ability::Access); }
 

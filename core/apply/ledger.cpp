@@ -96,11 +96,13 @@ Strings Ledger::record(const Report& report) const {
     if (report.dry_run ? object.statements.empty() || object.is_stopped()
                        : !object.has_changes() && !object.failed())
       continue;
+    Strings sql = object.statements;
+    if (!object.recovery.empty()) sql.emplace_back("-- To bring it back:");
+    sql.insert(sql.end(), object.recovery.begin(), object.recovery.end());
     // A failure's message can quote a row.
-    rows.push_back(row_of(object.name,
-                          report.dry_run ? "started" : name_in(kChangeStateNames, object.state(false)),
-                          object.statements, object.applied.value_or(0),
-                          join(object.failures, ", ", &Failure::code), object.version_before));
+    rows.push_back(row_of(
+        object.name, report.dry_run ? "started" : name_in(kChangeStateNames, object.state(false)), sql,
+        object.applied.value_or(0), join(object.failures, ", ", &Failure::code), object.version_before));
     length += rows.back().size();
     if (length < kLongestInsert) continue;
     statements.push_back(insert(*this, kind, std::exchange(rows, {})));

@@ -38,7 +38,7 @@ std::map<std::string, IndexEntry> index_run(const Run& run) {
           report.state(true) == ChangeState::Unchanged && !report.failed() && estate.options().untangles_keys;
       if (plan.probe && !report.is_stopped()) entry.probe = &*plan.probe;
       if (const ObservedTable* table = estate[place].reading.table();
-          table != nullptr && !report.statements.empty())
+          table != nullptr && table->kind == ObjectKind::Table && !report.statements.empty())
         entry.history = "DESCRIBE HISTORY " + table->name.sql() + " LIMIT 1";
     }
     for (const std::string& name : entry.reads) index.try_emplace(name);

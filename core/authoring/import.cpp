@@ -27,7 +27,7 @@ class Mirror {
   Mirror(const Observed& observed, Extras extras, std::set<std::string>* platform_properties)
       : extras_(extras), platform_properties_(platform_properties) {
     object = observed.match(
-        [](const ObservedSchema& schema) { return copy_of<DesiredSchema, Schema>(schema); },
+        [](const ObservedContainer& schema) { return copy_of<DesiredContainer, Container>(schema); },
         [](const ObservedFunction& function) { return copy_of<DesiredFunction, Function>(function); },
         [](const ObservedTable& table) { return copy_of<DesiredTable, Table>(table); },
         [](const ObservedView& view) { return copy_of<DesiredView, View>(view); });
@@ -37,11 +37,14 @@ class Mirror {
         for (const ColumnFact fact : kEvery<ColumnFact>) mirror(fact, column);
       }
     }
-    if (auto* view = object.as<View>())
-      std::erase_if(view->columns,
-                    [](const Column& column) { return column.comment.empty() && column.tags.empty(); });
+    if (observed->kind == ObjectKind::MaterializedView) leave_to_pipeline(object.get<DesiredTable>());
+    if (object.as<Relation>() != nullptr && observed->kind != ObjectKind::Table)
+      std::erase_if(object.as<Relation>()->columns, [](const Column& column) {
+        return column.comment.empty() && column.tags.empty() && !column.mask;
+      });
+    if (!traits_of(observed->kind).is_created) object->scope = Scope::Access;
     object->tags = own_tags(observed->tags);
-    const auto* table = observed.as<ObservedTable>();
+    const auto* table = observed->kind == ObjectKind::Table ? observed.as<ObservedTable>() : nullptr;
     for (const ObjectFact fact : table == nullptr ? std::span<const ObjectFact>() : kEvery<ObjectFact>)
       mirror(fact, *table, object.get<DesiredTable>());
     mirror_access(*observed);
@@ -60,11 +63,24 @@ class Mirror {
  private:
   template <typename Kind, typename Own, typename Found>
   static Desired copy_of(const Found& observed) {
-    Kind copy(observed.name);
+    Kind copy(observed.name, observed.kind);
     static_cast<Own&>(copy) = observed;
     copy.comment = observed.comment;
     copy.stated = {ObjectFact::Comment, ObjectFact::Tags};
     return copy;
+  }
+
+  /// Keeps of a materialized view only what does not define it.
+  void leave_to_pipeline(DesiredTable& view) {
+    Table kept{.row_filter = view.row_filter};
+    for (const Column& column : view.columns) {
+      kept.columns.push_back(
+          {{.name = column.name, .comment = column.comment, .stated = column.stated}, column.tags});
+      kept.columns.back().mask = column.mask;
+    }
+    static_cast<Table&>(view) = std::move(kept);
+    view.is_partial = true;
+    mirror_policy(view.row_filter, "the row filter");
   }
 
   void mirror_access(const ObservedObject& observed) {
@@ -304,9 +320,8 @@ Import import_tables(const Snapshot& snapshot, const Selection& selection, Extra
   std::set<std::string> key_names_taken;
   for (const auto& [name, object] : snapshot.objects) {
     const ObservedObject& observed = *object;
-    const auto* table = object.as<ObservedTable>();
-    // Tables need not be asked for.
-    const auto asked_by = enum_named<Extra>(kExtraNames, traits_of(observed.kind).list);
+    const auto* table = observed.kind == ObjectKind::Table ? object.as<ObservedTable>() : nullptr;
+    const auto asked_by = extra_for(observed.kind);
     if (!selection.holds(observed.name) || snapshot.errors.contains(name)) continue;
     if (asked_by && !extras.has(*asked_by)) {
       if (!observed.is_implied)

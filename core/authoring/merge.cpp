@@ -59,16 +59,21 @@ void state(Values& values, const char* key, bool is_stated, const char* empty) {
   if (is_stated) values.try_emplace({key}, empty);
 }
 
-Values values_of(const ForeignKey& key, ObjectKind /*kind*/) {
+/// Whether a comment or tags that it leaves out are left alone, so that an empty one says something.
+bool leaves_rest(const Desired& object) {
+  return object.as<Table>() == nullptr || object.as<DeclaredTable>()->is_partial;
+}
+
+Values values_of(const ForeignKey& key, const Desired& /*holder*/) {
   Values values = flattened(entry_of(key));
   state(values, "rely", key.states(KeyFact::Rely), "false");
   return values;
 }
 
-Values values_of(const Column& column, ObjectKind kind) {
+Values values_of(const Column& column, const Desired& holder) {
   Values values = flattened(entry_of(column));
-  state(values, "comment", kind != ObjectKind::Table && column.states(ColumnFact::Comment), "\"\"");
-  state(values, "tags", kind != ObjectKind::Table && column.states(ColumnFact::Tags), "{}");
+  state(values, "comment", leaves_rest(holder) && column.states(ColumnFact::Comment), "\"\"");
+  state(values, "tags", leaves_rest(holder) && column.states(ColumnFact::Tags), "{}");
   state(values, "identity", column.states(ColumnFact::Identity), "null");
   state(values, "default", column.states(ColumnFact::Default), "null");
   state(values, "generated", column.states(ColumnFact::Generated), "null");
@@ -94,11 +99,10 @@ Values values_of(const Desired& object, const std::string* spelt_as) {
   values.erase({"columns"});
   values.erase({"foreign_keys"});
   for (const char* key : {"query", "body"}) {
-    if (values.contains({key}) && same_query(*definition_of(object), *spelt_as))
+    if (values.contains({key}) && spelt_as != nullptr && same_query(*definition_of(object), *spelt_as))
       values[{key}] = json_text(*spelt_as);
   }
-  const auto said =
-      object->stated - (object.as<Table>() == nullptr ? EnumSet<ObjectFact>() : kAlwaysOfTables);
+  const auto said = object->stated - (leaves_rest(object) ? EnumSet<ObjectFact>() : kAlwaysOfTables);
   state(values, "comment", said.has(ObjectFact::Comment), "\"\"");
   state(values, "tags", said.has(ObjectFact::Tags), "{}");
   state(values, "checks", said.has(ObjectFact::Checks), "{}");
@@ -189,14 +193,14 @@ class Merger {
   template <typename Item>
   void merge_item(const char* list, const std::vector<Item>& items, const std::string& subject,
                   const Item* ours, const Item& base, const Item* theirs) {
-    const Values before = values_of(base, base_->kind);
-    const Values wanted = theirs == nullptr ? Values() : values_of(*theirs, base_->kind);
+    const Values before = values_of(base, base_);
+    const Values wanted = theirs == nullptr ? Values() : values_of(*theirs, base_);
     if (before == wanted || (ours == nullptr && theirs == nullptr)) return;
     if (ours == nullptr || (theirs == nullptr && entry_of(*ours) != entry_of(base)))
       return merged.conflicts.push_back(subject);
     const JsonPath place{list, static_cast<std::size_t>(ours - items.data())};
     if (theirs == nullptr) return merged.edits.push_back({Edit::Kind::Prune, place, "", subject});
-    merge_values(place, " of " + subject, values_of(*ours, base_->kind), before, wanted);
+    merge_values(place, " of " + subject, values_of(*ours, base_), before, wanted);
   }
 
   const Column* our_column(const Identifier& name) const {

@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "core/authoring/import.h"
+#include "core/documents/declarations.h"
 #include "core/plan/changes.h"
 #include "core/plan/diff/diff.h"
 #include "core/plan/history/divergence.h"
@@ -69,7 +71,7 @@ struct Files {
   Written written;
 
   Desired with_its_hints(const ManagedObject& object) const {
-    if (object.table() == nullptr) return object.desired;
+    if (object.table() == nullptr || object.table()->is_partial) return object.desired;
     Desired found = *std::ranges::find_if(objects, [&](const Desired& each) {
       return each->kind == ObjectKind::Table && each->index == object.desired->index;
     });
@@ -238,13 +240,45 @@ std::string recovery_of(const ObservedTable& before, const std::vector<ColumnPat
       join(targets, ", ", same));
 }
 
+/// Declares a dropped object again. A file that has only its name gets the rest as the plan found it.
+void bring_back(Revision& revision, const Observed& was, const ObjectReport& report, const Written& written) {
+  auto place = list_of(written.declarations, revision.kind).begin();
+  for (std::size_t at = 0; at < revision.index; ++at) ++place;
+  const Json entry = *place;
+  if (!member_of(entry, "retired").given()) return;
+  for (const char* key : {"retired", "accept"}) {
+    if (member_of(entry, key).given()) revision.edits.push_back({Edit::Kind::Remove, {key}, "", key, true});
+  }
+  Desired mirror = mirror_of(was);
+  if (const auto* table = was.as<ObservedTable>()) restore_history(mirror.get<DesiredTable>(), *table);
+  JsonWriter json;
+  write_declaration(json, mirror);
+  const JsonDocument whole(json.take());
+  const bool is_defined = member_of(entry, "columns").given() || member_of(entry, "query").given() ||
+                          member_of(entry, "body").given();
+  for (const Json member : is_defined ? Json() : whole.root()) {
+    const std::string key(member.key());
+    if (!member_of(entry, squeezed(key)).missing()) continue;
+    JsonWriter value;
+    value.copy(member);
+    revision.edits.push_back({Edit::Kind::Set, {key}, value.take(), key, true});
+  }
+  if (was.as<Table>() == nullptr) return;
+  const bool can_undrop = !was->before_drop || was->before_drop->recovery_hours != 0;
+  revision.remarks.emplace_back(can_undrop ? "Not undone: its rows. Undrop it in each environment before the "
+                                             "next apply, which would create it empty: " +
+                                                 report.recovery.front()
+                                           : "Not undone: its rows. The next apply creates it empty.");
+}
+
 void undo(Draft& draft, const Run& run, std::size_t at, const std::string& planned_at) {
   const ObjectPlan& plan = run.plans[at];
   Strings& remarks = draft.revision.remarks;
   if (run.report.objects[at].creates) {
     remarks.push_back(fmt::format(
-        "Not undone: its creation. To be rid of the {}, remove its declaration and drop it yourself.",
-        plan.object->desired->noun()));
+        "Not undone: its creation. To be rid of the {}, {}.", plan.object->desired->noun(),
+        traits_of(plan.object->desired->kind).is_dropped ? "retire it"
+                                                         : "remove its declaration and drop it yourself"));
     // It stays, and would show its readers whatever the undo uncovers in what it reads.
     if (plan.object->query && !plan.object->desired->grants.empty()) {
       draft.base = plan.object;
@@ -312,7 +346,8 @@ std::vector<Revision> record(std::vector<Desired> objects, const Written& writte
   Identifiers unknown = columns;
   for (Desired& object : objects) {
     auto* table = object.as<DesiredTable>();
-    if (table == nullptr || !selection.holds(table->name)) continue;
+    if (table == nullptr || table->is_retired() || table->is_partial || !selection.holds(table->name))
+      continue;
     for (const Column& column : table->columns) std::erase(unknown, column.name);
     for (const Hint& hint : hints_of(*table)) {
       if (hint.kind == HintKind::Drop) std::erase(unknown, Identifier(hint.text));
@@ -338,7 +373,9 @@ std::vector<Revision> pull(RunInput input, const Written& written, const Snapsho
   for (std::size_t place = 0; place < today.all().size(); ++place) {
     const DesiredObject& table = *today[place].desired;
     const auto found = base.earlier_place_of(today[place].desired);
-    if (!found || !selection.holds(table.name) || base[*found].deferred()) continue;
+    if (!found || !selection.holds(table.name) || base[*found].deferred() || table.is_retired() ||
+        base[*found].desired->is_retired())
+      continue;
     const ManagedObject& object = base[*found];
     const auto fail = [&](std::string why) {
       draft_of(drafts, today, place).revision.failures.push_back(std::move(why));
@@ -391,7 +428,13 @@ std::vector<Revision> revert(const Run& run, RunInput input, const Written& writ
     if (!run.report.objects[at].has_changes() || run.report.objects[at].failed()) continue;
     auto place = today.place_of(object.desired->name);
     if (!place && object.reading.object != nullptr) place = today.place_of((*object.reading.object)->name);
-    if (place && today[*place].desired->kind == object.desired->kind) {
+    if (place && today[*place].desired->kind == object.desired->kind && object.leaves()) {
+      bring_back(draft_of(drafts, today, *place).revision, *object.reading.object, run.report.objects[at],
+                 written);
+    } else if (place && today[*place].desired->is_retired()) {
+      draft_of(drafts, today, *place)
+          .revision.failures.emplace_back("Left as it is, as it has been retired since the plan.");
+    } else if (place && today[*place].desired->kind == object.desired->kind) {
       undo(draft_of(drafts, today, *place), run, at, planned_at);
     } else if (!run.report.objects[at].creates) {
       undeclared.push_back(

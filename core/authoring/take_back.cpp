@@ -74,6 +74,7 @@ class Reverser {
 
   // These go with another difference, or are not declared.
   void operator()(const Create& /*create*/) {}
+  void operator()(const Drop& /*drop*/) {}
   void operator()(const Note& /*note*/) {}
   void operator()(const EnableTableFeature& /*enable*/) {}
   void operator()(const UpdateRows& /*update*/) {}
@@ -85,7 +86,7 @@ class Reverser {
   void operator()(const TableRenameConflict& /*conflict*/) { object_.renamed_from.reset(); }
   void operator()(const SetComment& /*set*/) { object_.comment = was_->comment; }
   void operator()(const LocationChange& /*change*/) {
-    if (auto* schema = taken_.object.as<Schema>()) *schema = *was_.as<Schema>();
+    if (auto* schema = taken_.object.as<Container>()) *schema = *was_.as<Container>();
     if (source_.table() != nullptr) table().location = was().location;
   }
   void operator()(const PartitioningChange& /*change*/) { table().partitioned_by = was().partitioned_by; }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/model/query.h"
+
 namespace delta_engine {
 namespace {
 
@@ -11,7 +13,14 @@ class CatalogRead {
       : reader_(reader), order_(order), names_(order.tables), present_(order.found) {}
 
   ReadRound run() {
-    for (const auto& entry : order_.objects.named) names_.insert(entry.first);
+    for (const auto& entry : order_.objects.named) {
+      names_.insert(entry.first);
+      if (!entry.second.has(Extra::Schemas)) continue;
+      try_to_see([&] {
+        for (const std::string& schema : reader_.schemas_of(entry.first))
+          names_.insert(entry.first + '.' + schema);
+      });
+    }
     for (const std::string& pattern : order_.schemas) {
       const auto parts = split(pattern, '.');
       list({std::string(parts.front()), std::string(parts.back())});
@@ -36,10 +45,17 @@ class CatalogRead {
           "Cannot tell who is signed in and what it may do, which this plan needs. " + fault->message;
   }
 
+  Strings keys_in(const SchemaName& where, NameForm form) {
+    Strings keys = form == NameForm::Relation ? reader_.tables_of(where) : reader_.names_in(where, form);
+    for (std::string& key : keys) key = ObjectId::key_of(join(std::array{where.full(), key}, "."), form);
+    return keys;
+  }
+
   void list(const SchemaName& where) {
     const std::string prefix = where.full() + '.';
     try {
       if (where.schema == "*") {
+        if (order_.objects.all.has(Extra::Catalogs)) names_.insert(where.catalog);
         for (const std::string& schema : reader_.schemas_of(where.catalog)) {
           if (schema != "*") list({where.catalog, schema});
         }
@@ -48,15 +64,23 @@ class CatalogRead {
       for (const std::string& table : reader_.tables_of(where)) names_.insert(prefix + table);
       round_.snapshot.covers.insert(prefix + '*');
       if (order_.objects.all.has(Extra::Schemas)) names_.insert(where.full());
-      if (!order_.objects.all.has(Extra::Functions)) return;
-      for (const std::string& function : reader_.functions_of(where)) names_.insert(prefix + function + "()");
+
+      Together together;
+      for (const ObjectKind kind : {ObjectKind::Volume, ObjectKind::Function}) {
+        if (order_.objects.all.has(*extra_for(kind)))
+          together.run([&] {
+            std::ranges::copy(keys_in(where, traits_of(kind).form), std::inserter(names_, names_.end()));
+          });
+      }
     } catch (const Pending&) {
       return;
     } catch (const ReadFault& fault) {
       std::string problem = fmt::format("Cannot list {}. {}", where.full(), fault.message);
-      // With tables of its own in the read, the schema is only left uncovered: they report for themselves.
+      // With objects of its own in the read, the schema is only left uncovered: they report for themselves.
       const auto own = order_.tables.lower_bound(prefix);
-      if (own != order_.tables.end() && own->starts_with(prefix)) {
+      const auto is_in_it = [&](const auto& entry) { return (entry.first + '.').starts_with(prefix); };
+      if ((own != order_.tables.end() && own->starts_with(prefix)) ||
+          std::ranges::any_of(order_.objects.named, is_in_it)) {
         reader_.notices.insert(std::move(problem));
       } else if (round_.refusal.empty()) {
         round_.refusal = std::move(problem);
@@ -97,15 +121,19 @@ class CatalogRead {
 
   std::optional<Observed> find(const ObjectId& name, Extras extras) {
     switch (name.form) {
+      case NameForm::Catalog:
       case NameForm::Schema:
-        return reader_.schema(name, extras);
+      case NameForm::Volume:
+        return reader_.container(name, extras);
       case NameForm::Function:
-        return reader_.function(name, order_.functions.contains(name.key()));
+        return reader_.function(name, order_.functions.contains(name.key()) || extras.has(Extra::BeforeDrop));
       case NameForm::Relation:
         break;
     }
     const auto details = order_.details.find(name.key());
     auto table = reader_.table(name, details == order_.details.end() ? Lookups() : details->second);
+    if (table && table->type == kMaterializedView && extras.has(Extra::MaterializedViews))
+      return reader_.materialized_view(name);
     if (!table || table->type != kView) return table;
     ObservedView view(name);
     if (extras.has(Extra::Views)) reader_.add_view(view);
@@ -147,19 +175,53 @@ class CatalogRead {
     together.finish();
   }
 
+  /// A search that fails fails the read, as it must not pass for one that found nothing.
+  void look_before_drop(Observed& object) {
+    const ObjectId& name = object->name;
+    BeforeDrop found;
+    Together together;
+    together.run([&] { object->created_at = reader_.look_before_drop(object, found); });
+    for (const NameForm form : {NameForm::Relation, NameForm::Function, NameForm::Volume}) {
+      together.run([&] {
+        if (!name.is_in_schema())
+          std::ranges::copy(keys_in(SchemaName::of(name), form), std::back_inserter(found.used_by));
+        if (!name.is_in_schema() || form == NameForm::Volume) return;
+        for (const auto& [user, sql] : reader_.definitions_naming(name, form)) {
+          const Query query(sql);
+          if (sql.empty()) found.unsearched.push_back(user.key());
+          if (user != name && (contains(query.objects(), name) || contains(query.partly_named(user), name)))
+            found.used_by.push_back(user.key());
+        }
+      });
+    }
+    together.finish();
+    if (const auto* function = object.as<LiveFunction>()) {
+      if (!function->used_by)
+        throw ReadFault("USERS_NOT_READ",
+                        "The masks, filters and policies that may call it could not be listed. That needs "
+                        "READ METADATA on the declared tables and schemas.");
+      std::ranges::copy(*function->used_by, std::back_inserter(found.used_by));
+    }
+    std::ranges::sort(found.used_by);
+    object->before_drop = std::move(found);
+  }
+
   std::optional<Observed> object(const ObjectId& name) {
     Extras extras = order_.objects.of(name);
     auto found = find(name, extras);
     if (found && order_.functions.contains(name.key()) && found->as<LiveFunction>() != nullptr)
       add_users_by_tag(name, found->as<LiveFunction>()->used_by);
     if (found && order_.policies.contains(name.key())) add_policies(**found);
+    if (found && extras.has(Extra::BeforeDrop)) look_before_drop(*found);
     // Replacing a function resets its grants.
     const auto* function = found ? found->as<LiveFunction>() : nullptr;
     if (function != nullptr && (order_.functions.contains(name.key()) || !function->note.empty()))
       extras.add(Extra::Grants);
     if (!found || (!extras.has(Extra::Grants) && !extras.has(Extra::Owners))) return found;
     const auto* table = found->as<ObservedTable>();
-    if (table == nullptr || is_manageable(*table)) reader_.add_access(**found, extras.has(Extra::Grants));
+    if (table == nullptr || is_manageable(*table) ||
+        (table->type == kMaterializedView && !table->columns.empty()))
+      reader_.add_access(**found, extras.has(Extra::Grants));
     return found;
   }
 

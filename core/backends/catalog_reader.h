@@ -15,7 +15,10 @@ namespace delta_engine {
 struct SchemaName {
   std::string catalog, schema;
 
-  static SchemaName of(const ObjectId& table) { return {table.catalog, table.schema}; }
+  /// The rows about a catalog are found by its own name, as those about a schema are.
+  static SchemaName of(const ObjectId& name) {
+    return {name.catalog, name.is_catalog() ? name.catalog : name.schema};
+  }
   std::string full() const { return catalog + '.' + schema; }
 };
 
@@ -52,7 +55,8 @@ struct ReadOrder {
 /// In one schema, in a search.
 inline constexpr std::size_t kMostDescribed = 20, kMostListed = 1000;
 
-struct ViewText {
+/// Of a view or function.
+struct Definition {
   ObjectId name;
   std::string query;
 };
@@ -71,20 +75,27 @@ class CatalogReader {
   virtual Strings suspects_in(const SchemaName& schema) { return tables_of(schema); }
   /// Nothing only if the table is absent from a schema that exists.
   virtual std::optional<ObservedTable> table(const ObjectId& name, Lookups details) = 0;
-  virtual Strings functions_of(const SchemaName& schema) = 0;
-  /// Nothing only if the schema is absent from its catalog, or the function from its schema.
-  virtual std::optional<ObservedSchema> schema(const ObjectId& name, Extras extras) = 0;
+  /// Its functions, or its volumes.
+  virtual Strings names_in(const SchemaName& schema, NameForm form) = 0;
+  /// Nothing only if the object is absent from a parent that exists.
+  virtual std::optional<ObservedContainer> container(const ObjectId& name, Extras extras) = 0;
   virtual std::optional<ObservedFunction> function(const ObjectId& name, bool with_users) = 0;
   /// Adds the query, columns and comment, once `table` has found its type to be that of a view.
   virtual void add_view(ObservedView& view) = 0;
+  /// Once `table` has found its type to be that.
+  virtual ObservedTable materialized_view(const ObjectId& name) = 0;
+  /// Gives the moment of its creation, and adds what only the platform knows: whose keys refer to it, and
+  /// what can be undone.
+  virtual std::string look_before_drop(const Observed& object, BeforeDrop& found) = 0;
   /// Grants that the caller may see only in part are left out.
   virtual void add_access(ObservedObject& object, bool with_grants) = 0;
   /// Of a table or a schema. Nothing on a platform that has no policies by tag.
   virtual Boxed<TagPolicies> tag_policies(const ObjectId& /*place*/) { return {}; }
   /// Nothing on a platform that has no principals.
   virtual std::optional<Caller> caller(const ReadOrder& order) = 0;
-  /// At least the views whose query has the object's own name in it. One that hides its query has none.
-  virtual std::vector<ViewText> views_naming(const ObjectId& name) = 0;
+  /// At least the views, or the functions, whose SQL has the object's own name in it. One that hides its SQL
+  /// has none.
+  virtual std::vector<Definition> definitions_naming(const ObjectId& name, NameForm form) = 0;
   /// From the last 30 days of lineage, the latest first. An empty `column` stands for the whole table.
   virtual std::vector<Reader> readers_of(const ObjectId& name, const Identifier& column) = 0;
   /// Adds what is not about any one table. `present` names the tables that were found.

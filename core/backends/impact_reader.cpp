@@ -24,7 +24,7 @@ std::string size_in_words(std::int64_t bytes) {
   return fmt::format("{}.{} {}", bytes / 1000, bytes % 1000 / 100, kUnits[unit]);
 }
 
-bool depends_on(const ViewText& view, const ObjectId& source, const Identifier& column) {
+bool depends_on(const Definition& view, const ObjectId& source, const Identifier& column) {
   if (!query_fault(view.query).empty()) return false;
   const Query query(view.query);
   if (!contains(query.objects(), source) && !contains(query.partly_named(view.name), source)) return false;
@@ -55,15 +55,17 @@ class ImpactReader {
     Together together;
     for (std::size_t at = 0; at < sources.size(); ++at) {
       const ObjectId source = sources[at];
-      std::vector<ViewText> found;
+      std::vector<Definition> found;
       if (reader_ != nullptr)
-        together.run(
-            [&] { searched = !fault_of([&] { found = reader_->views_naming(source); }) && searched; });
-      for (const ViewText& view : found) {
+        together.run([&] {
+          searched =
+              !fault_of([&] { found = reader_->definitions_naming(source, NameForm::Relation); }) && searched;
+        });
+      for (const Definition& view : found) {
         if (view.query.empty()) hidden.insert(view.name.full());
       }
       for (const auto* views : {&found, &known_}) {
-        for (const ViewText& view : *views) {
+        for (const Definition& view : *views) {
           if (!contains(sources, view.name) &&
               depends_on(view, source, at == 0 ? impact.column : Identifier()))
             sources.push_back(view.name);
@@ -115,7 +117,7 @@ class ImpactReader {
   CatalogReader* reader_;
   Answers& answers_;
   bool is_whole_;
-  std::vector<ViewText> known_;
+  std::vector<Definition> known_;
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "core/checks/coherence.h"
 #include "core/checks/platform_limits.h"
 #include "core/json/reader.h"
+#include "core/model/moment.h"
 
 namespace delta_engine {
 namespace {
@@ -86,7 +87,10 @@ class RunCheck {
 
   void check_former_name(const DesiredTable& table, const std::string& former) {
     const char* key = table.renamed_from && table.renamed_from->full() == former ? "renamed_from" : "history";
-    if (by_name_.contains(former)) {
+    const auto holder = by_name_.find(former);
+    // A target that missed the rename has it under that name.
+    if (holder != by_name_.end() && table.is_retired() && (*holder->second)->is_retired()) return;
+    if (holder != by_name_.end()) {
       fail(table, {key},
            former +
                " is still declared, so it cannot be a former name. To use the name again, remove this once "
@@ -100,7 +104,9 @@ class RunCheck {
     ForeignKey& key = table.foreign_keys[index];
     const auto parent = by_name_.find(key.parent.full());
     if (key.referenced.empty() && !key.columns.empty() && parent != by_name_.end()) {
-      const auto* parent_table = parent->second->as<Table>();
+      const auto* parent_table = parent->second->as<DeclaredTable>();
+      // The catalog knows its key.
+      if (parent_table != nullptr && parent_table->is_partial && !parent_table->primary_key) return;
       if (parent_table == nullptr || !parent_table->primary_key) {
         key.referenced = key.columns;
       } else if (auto referenced = infer_referenced(key.columns, *parent_table)) {
@@ -146,7 +152,7 @@ void check_catalogs(Declarations& declarations, const PlanOptions& options) {
     const DesiredObject& table = *object;
     if (contains(options.catalogs, table.name.catalog) || !options.select.holds(table.name)) continue;
     add_faults(declarations.problems, table,
-               {{{"catalog"},
+               {{{table.name.is_catalog() ? "name" : "catalog"},
                  fmt::format("{} is in the catalog {}, and this target may change only {}. Write the catalog "
                              "as a variable, such as "
                              "${{catalog}}, or add it to the target's catalogs.",
@@ -155,11 +161,24 @@ void check_catalogs(Declarations& declarations, const PlanOptions& options) {
   }
 }
 
+void check_moments(Declarations& declarations, std::string_view now) {
+  for (const Desired& object : declarations.objects) {
+    if (object->is_retired() && parse_moment(now) && parse_moment(object->retired) > parse_moment(now))
+      add_faults(
+          declarations.problems, *object,
+          {{{"retired"},
+            fmt::format("{} is in the future, so it could drop a {} that is yet to be made. It is now {}.",
+                        object->retired, object->noun(), now)}});
+  }
+}
+
 std::optional<EntryPlace> entry_of(const Problem& problem) {
   const auto* index = problem.path.size() < 2 ? nullptr : std::get_if<std::size_t>(&problem.path[1]);
   const auto* list = index == nullptr ? nullptr : std::get_if<std::string>(&problem.path.front());
   if (list == nullptr) return std::nullopt;
-  return EntryPlace(enum_named<ObjectKind>(kObjectListNames, *list).value_or(ObjectKind::Table), *index);
+  const auto kind = std::ranges::find(kObjectKinds, squeezed(*list),
+                                      [](ObjectKind each) { return squeezed(traits_of(each).list); });
+  return EntryPlace(kind == kObjectKinds.end() ? ObjectKind::Table : *kind, *index);
 }
 
 void tidy_problems(Problems& problems) {

@@ -18,6 +18,8 @@ void refuse_unless_valid(const Declarations& declarations, const Snapshot* snaps
 
 /// Adds a problem for each selected table that is outside the catalogs which may be changed.
 void check_catalogs(Declarations& declarations, const PlanOptions& options);
+/// Nothing is retired in the future. Without a moment for `now`, that is not checked.
+void check_moments(Declarations& declarations, std::string_view now);
 
 /// The parent's columns for a foreign key that does not name them, if they follow from its primary key.
 std::optional<Identifiers> infer_referenced(const Identifiers& columns, const Table& parent);

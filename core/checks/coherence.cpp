@@ -31,9 +31,9 @@ std::string name_part_fault(std::string_view part) {
 class ObjectCheck {
  public:
   ObjectCheck(const DesiredObject& object, const Relation& relation)
-      : relation_(relation), columns_(relation.columns) {
+      : object_(object), relation_(relation), columns_(relation.columns) {
     const ObjectId& name = object.name;
-    check_name_part({"catalog"}, name.catalog);
+    if (!name.is_catalog()) check_name_part({"catalog"}, name.catalog);
     if (name.is_in_schema()) check_name_part({"schema"}, name.schema);
     check_name_part({"name"}, name.last_part());
     for (const Column* repeat : columns_.repeats()) {
@@ -49,7 +49,7 @@ class ObjectCheck {
   }
 
   void check(const Function& function) {
-    if (!check_sql("body", "RETURN", function.body)) return;
+    if (object_.is_retired() || !check_sql("body", "RETURN", function.body)) return;
     const NameIndex parameters(function.parameters);
     for (std::size_t at = 0; at < function.parameters.size(); ++at) {
       const Field& parameter = function.parameters[at];
@@ -59,7 +59,8 @@ class ObjectCheck {
   }
 
   void check(const View& view) {
-    if (!check_sql("query", "AS", view.query)) return;
+    const bool needs_query = object_.scope == Scope::Full && !object_.is_retired();
+    if ((view.query.empty() && !needs_query) || !check_sql("query", "AS", view.query)) return;
     const Query query(view.query);
     for (const Column& column : view.columns) {
       if (!query.may_give(column.name))
@@ -69,7 +70,7 @@ class ObjectCheck {
     }
   }
 
-  void check(const Schema& /*schema*/) {}
+  void check(const Container& /*schema*/) {}
 
   Faults faults;
 
@@ -97,6 +98,7 @@ class ObjectCheck {
     return true;
   }
 
+  const DesiredObject& object_;
   const Relation& relation_;
   NameIndex<Column> columns_;
 };
@@ -127,7 +129,8 @@ class TableCheck : ObjectCheck {
 
  private:
   void check_names() {
-    if (table_.columns.empty()) fail({"columns"}, "A table needs at least one column.");
+    if (table_.columns.empty() && !table_.is_partial && !table_.is_retired())
+      fail({"columns"}, "A table needs at least one column.");
     for (const auto& check : table_.checks) {
       if (is_blank(check.key)) fail({"checks", check.key}, "A check's name is blank. Give it one.");
     }
@@ -165,7 +168,7 @@ class TableCheck : ObjectCheck {
   void check_policy(const Policy& policy, const JsonPath& path, const char* columns_key) {
     check_other_table(below(path, {"function"}), policy.function_name());
     for (std::size_t at = 0; at < policy.columns.size(); ++at) {
-      if (columns_.find(policy.columns[at]) == nullptr)
+      if (columns_.find(policy.columns[at]) == nullptr && !table_.is_partial)
         fail_unknown(below(path, {columns_key, at}), policy.columns[at].text());
     }
   }
@@ -300,7 +303,7 @@ class TableCheck : ObjectCheck {
     check_timeseries(key.timeseries, key.columns);
     for (std::size_t at = 0; at < key.columns.size(); ++at) {
       const Column* column = columns_.find(key.columns[at]);
-      if (column == nullptr || !column->nullable) continue;
+      if (column == nullptr || !column->nullable || !column->type.is_known()) continue;
       fail({"primary_key", at}, fmt::format("The key column {} is nullable. Declare it with nullable: false.",
                                             in_quotes(column->name.text())));
     }

@@ -54,7 +54,7 @@ void environment(Json request, JsonWriter& json) {
 
 std::optional<Trespass> trespass_of(const ObjectId& name, const Strings& elsewhere) {
   if (contains(elsewhere, name.catalog))
-    return Trespass{"catalog", name.catalog,
+    return Trespass{name.is_catalog() ? "name" : "catalog", name.catalog,
                     "The catalog " + in_quotes(name.catalog) +
                         " is another target's, so this changes that environment. Write the catalog as a "
                         "variable, such as ${catalog}, or list this target's catalogs in the config."};

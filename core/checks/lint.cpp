@@ -75,14 +75,14 @@ bool follows(std::string_view name, Naming naming) {
 }
 
 Faults table_comment(const DesiredTable& table, const LintLayer& /*settings*/) {
-  if (!is_blank(table.comment)) return {};
+  if (!is_blank(table.comment) || table.is_partial) return {};
   return {{{"name"}, "The table has no comment. Say what a row of it is."}};
 }
 
 Faults column_comment(const DesiredTable& table, const LintLayer& /*settings*/) {
   Faults faults;
   for (const Column& column : table.columns) {
-    if (!is_blank(column.comment)) continue;
+    if (!is_blank(column.comment) || table.is_partial) continue;
     faults.push_back(
         {column_place(table, column, "name"),
          fmt::format("Column {} has no comment. Say what it holds.", in_quotes(column.name.text()))});
@@ -91,7 +91,7 @@ Faults column_comment(const DesiredTable& table, const LintLayer& /*settings*/) 
 }
 
 Faults primary_key(const DesiredTable& table, const LintLayer& /*settings*/) {
-  if (table.primary_key) return {};
+  if (table.primary_key || table.is_partial) return {};
   return {{{"name"}, "The table has no primary key. Declare primary_key."}};
 }
 
@@ -210,7 +210,7 @@ Faults variable_in_text(const Desired& object, const LintLayer& settings) {
 template <auto find>
 Faults of_tables(const Desired& object, const LintLayer& settings) {
   const auto* table = object.as<DesiredTable>();
-  return table == nullptr ? Faults() : find(*table, settings);
+  return table == nullptr || table->is_retired() ? Faults() : find(*table, settings);
 }
 
 struct LintRule {

@@ -61,7 +61,7 @@ class LimitCheck {
     check_grants();
     std::size_t column_tags = 0;
     for (const Column& column : relation_.columns) {
-      if (table_ != nullptr) {
+      if (table_ != nullptr && column.type.is_known()) {
         check_column(column);
       } else {
         check_tags(column.tags, &column);
@@ -209,7 +209,7 @@ class LimitCheck {
   void check_partitioning() {
     for (std::size_t at = 0; at < table_->partitioned_by.size(); ++at) {
       const Column* column = table_->column(table_->partitioned_by[at]);
-      if (column == nullptr || can_partition(column->type)) continue;
+      if (column == nullptr || !column->type.is_known() || can_partition(column->type)) continue;
       fail({"partitioned_by", at},
            fmt::format("{} cannot be a partition key: its type is {}. Use a column of a simple type.",
                        in_quotes(column->name.text()),
@@ -235,7 +235,9 @@ class LimitCheck {
       fail({"clustered_by"}, "A table can have at most 4 clustering keys. Remove some.");
     for (std::size_t at = 0; at < keys.size(); ++at) {
       const Field* field = table_->field(keys[at]);
-      if (field == nullptr || (has_statistics(field->type) && lies_in_structs(keys[at]))) continue;
+      if (field == nullptr || !field->type.is_known() ||
+          (has_statistics(field->type) && lies_in_structs(keys[at])))
+        continue;
       fail({"clustered_by", at}, fmt::format("{} cannot be a clustering key. Use a number, string, date or "
                                              "timestamp outside any array or map.",
                                              in_quotes(dotted(keys[at]))));

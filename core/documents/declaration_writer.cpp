@@ -6,7 +6,7 @@
 namespace delta_engine {
 namespace {
 
-void write_own_keys(JsonWriter& json, const DesiredSchema& schema) {
+void write_own_keys(JsonWriter& json, const DesiredContainer& schema) {
   json.optional("location", schema.location);
 }
 
@@ -16,8 +16,9 @@ void write_own_keys(JsonWriter& json, const DesiredFunction& function) {
 
 void write_own_keys(JsonWriter& json, const DesiredTable& table) {
   json.optional("location", table.location);
-  json.key("columns").objects(
-      table.columns, [&](const Column& column) { write_column_facts(json, column, TypeStyle::Declared); });
+  if (!table.columns.empty())
+    json.key("columns").objects(
+        table.columns, [&](const Column& column) { write_column_facts(json, column, TypeStyle::Declared); });
   if (const auto& key = table.primary_key) {
     json.key("primary_key").texts(key->columns, &Identifier::text);
     json.optional("primary_key_name", key->name.text());
@@ -37,7 +38,7 @@ void write_own_keys(JsonWriter& json, const DesiredTable& table) {
 }
 
 void write_own_keys(JsonWriter& json, const DesiredView& view) {
-  json.key("query").text(view.query);
+  json.optional("query", view.query);
   if (view.columns.empty()) return;
   json.key("columns").objects(view.columns, [&](const Column& column) {
     json.key("name").text(column.name.text());
@@ -51,7 +52,8 @@ void write_own_keys(JsonWriter& json, const DesiredView& view) {
 void write_declaration(JsonWriter& json, const Desired& object) {
   json.object([&] {
     write_table_name(json, object->name);
-    if (object->scope != Scope::Full) json.key("scope").text(name_in(kScopeNames, object->scope));
+    if (object->scope != Scope::Full && traits_of(object->kind).is_created)
+      json.key("scope").text(name_in(kScopeNames, object->scope));
     json.optional("comment", object->comment);
     object.match([&](const auto& own) { write_own_keys(json, own); });
     json.optional("tags", object->tags);
@@ -61,8 +63,10 @@ void write_declaration(JsonWriter& json, const Desired& object) {
 
 void write_declarations(JsonWriter& json, const std::vector<Desired>& objects) {
   for (const ObjectKind kind : kObjectKinds) {
+    const auto is_of_it = [&](const Desired& object) { return object->kind == kind; };
+    if (kind != ObjectKind::Table && std::ranges::none_of(objects, is_of_it)) continue;
     json.key(traits_of(kind).list).list(objects, [&](const Desired& object) {
-      if (object->kind == kind) write_declaration(json, object);
+      if (is_of_it(object)) write_declaration(json, object);
     });
   }
 }

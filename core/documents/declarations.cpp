@@ -14,79 +14,79 @@ class DeclarationReader {
   explicit DeclarationReader(Json document) : document_(document), reader_(document, "declarations") {}
 
   Declarations read() {
-    constexpr std::string_view kDocumentKeys[] = {"tables", "schemas", "functions", "views", "$schema"};
+    std::vector<std::string_view> lists{"tables", "$schema"};
+    for (const std::string_view list : kObjectListNames) {
+      if (!contains(lists, list)) lists.push_back(list);
+    }
     const bool has_objects =
-        document_["schemas"].given() || document_["functions"].given() || document_["views"].given();
-    const auto [tables, schemas, functions, views, editor] =
-        reader_.members(document_, kDocumentKeys, has_objects ? 0 : 1);
+        std::ranges::any_of(kObjectKinds, [&](ObjectKind kind) { return list_of(document_, kind).given(); });
+    const Members all = reader_.members_by_key(document_, lists, has_objects ? 0 : 1);
     Declarations declarations;
-    declarations.objects.reserve(tables.size());
-    const auto add = [&](Json list, auto read_entry) {
-      std::size_t index = 0;
-      for (const Json entry : reader_.list(list))
-        declarations.objects.emplace_back(read_entry(reader_, entry))->index = index++;
-    };
+    declarations.objects.reserve(all["tables"].size());
     for (const ObjectKind kind : kObjectKinds) {
-      switch (kind) {
-        case ObjectKind::Schema:
-          add(schemas, read_schema);
-          break;
-        case ObjectKind::Function:
-          add(functions, read_function);
-          break;
-        case ObjectKind::Table:
-          add(tables, [this](JsonReader& /*reader*/, Json entry) { return read_table(entry); });
-          break;
-        case ObjectKind::View:
-          add(views, read_view);
-          break;
-      }
+      std::size_t index = 0;
+      for (const Json entry : reader_.list(all[traits_of(kind).list]))
+        declarations.objects.emplace_back(read_object(kind, entry))->index = index++;
     }
     declarations.problems = reader_.problems();
     return declarations;
   }
 
  private:
-  DesiredTable read_table(Json entry) {
-    const auto [catalog, schema, name, columns, scope, comment, properties, tags, ignore_tags, primary_key,
-                key_name, key_rely, key_timeseries, foreign_keys, checks, partitioned_by, clustered_by,
-                location, renamed_from, dropped_columns, accept, replace_partitioning, owner, grants,
-                ignore_grants, row_filter, extra_columns, use, history] =
-        reader_.members(entry, kTableKeys, 4);
-    DesiredTable table(ObjectId::of(reader_.text(catalog), reader_.text(schema), reader_.text(name)));
-    table.scope = reader_.choice<Scope>(scope, kScopeNames, "scope").value_or(Scope::Full);
+  Desired read_object(ObjectKind kind, Json entry) {
+    const Members keys =
+        reader_.members_by_key(entry, keys_of(kind), *enum_named<std::size_t>(keys_of(kind), "name") + 1);
+    Desired object = read_shared_keys(reader_, kind, keys);
+    if (kind == ObjectKind::Table) read_past(keys, object.get<DesiredTable>());
+    if (!keys["retired"].missing()) return object;
+    if (kind == ObjectKind::Table) {
+      read_table(entry, keys, object.get<DesiredTable>());
+    } else {
+      read_own_keys(reader_, entry, keys, object);
+    }
+    return object;
+  }
 
-    table.columns.reserve(columns.size());
-    for (const Json column : reader_.list(columns)) read_column(column, table.columns.emplace_back());
-    read_properties(properties, table);
-    table.tags = reader_.text_map(tags);
-    table.ignore_tags = reader_.texts(reader_.few(ignore_tags));
-    table.primary_key = read_primary_key(primary_key, key_name, key_rely, key_timeseries);
-    for (const Json key : reader_.few(reader_.list(foreign_keys)))
+  /// Of a table that is retired, only its former names matter.
+  void read_past(const Members& keys, DesiredTable& table) {
+    table.renamed_from = read_table_name(reader_, keys["renamed_from"]);
+    for (const Json change : reader_.list(keys["history"])) {
+      HistoryEntry entry = read_history_entry(change);
+      table.history.push_back(table.is_retired() ? HistoryEntry{entry.renamed_from} : std::move(entry));
+    }
+  }
+
+  void read_table(Json entry, const Members& keys, DesiredTable& table) {
+    table.extra_columns =
+        reader_.choice<ExtraColumns>(keys["extra_columns"], kExtraColumnsNames, "extra_columns")
+            .value_or(ExtraColumns::Refuse);
+    table.is_partial = table.scope != Scope::Full && table.extra_columns == ExtraColumns::Ignore &&
+                       lacks_types(keys["columns"]);
+    if (!table.is_partial) reader_.require(entry, keys["columns"], "columns");
+    table.columns.reserve(keys["columns"].size());
+    for (const Json column : reader_.list(keys["columns"]))
+      read_column(column, table.columns.emplace_back(), table.is_partial);
+    read_properties(keys["properties"], table);
+    table.primary_key = read_primary_key(keys["primary_key"], keys["primary_key_name"],
+                                         keys["primary_key_rely"], keys["primary_key_timeseries"]);
+    for (const Json key : reader_.few(reader_.list(keys["foreign_keys"])))
       table.foreign_keys.push_back(read_foreign_key(key));
-    read_checks(checks, table);
-    table.partitioned_by = read_names(reader_, partitioned_by);
-    table.clustering = read_clustering(reader_, clustered_by, table);
-    table.stated.set(ObjectFact::Clustering, clustered_by.given());
-    table.location = unless_blank(location);
-    table.stated.set(ObjectFact::Location, location.given());
-    table.renamed_from = read_table_name(reader_, renamed_from);
-    table.dropped_columns = reader_.texts(dropped_columns);
-    read_shared_keys(reader_, {comment, owner, grants, ignore_grants, accept}, table);
-    table.stated = table.stated | kAlwaysOfTables;
+    read_checks(keys["checks"], table);
+    table.partitioned_by = read_names(reader_, keys["partitioned_by"]);
+    table.clustering = read_clustering(reader_, keys["clustered_by"], table);
+    table.stated.set(ObjectFact::Clustering, keys["clustered_by"].given());
+    table.location = unless_blank(keys["location"]);
+    table.stated.set(ObjectFact::Location, keys["location"].given());
+    table.dropped_columns = reader_.texts(keys["dropped_columns"]);
     consent_to_drops(table.accepted, table.dropped_columns);
-    for (const Json change : reader_.list(history)) table.history.push_back(read_history_entry(change));
-    table.row_filter = read_policy(row_filter, kRowFilterKeys);
-    table.ignores_row_filter = is_ignore(row_filter);
-    table.stated.set(ObjectFact::RowFilter, !row_filter.missing() && !table.ignores_row_filter);
-    table.replace_partitioning = reader_.flag(replace_partitioning).value_or(false);
-    table.extra_columns = reader_.choice<ExtraColumns>(extra_columns, kExtraColumnsNames, "extra_columns")
-                              .value_or(ExtraColumns::Refuse);
-    if (use.given())
-      reader_.fail(use,
+    if (!table.is_partial) table.stated = table.stated | kAlwaysOfTables;
+    if (keys["primary_key"].given() || keys["foreign_keys"].given()) table.stated.add(ObjectFact::PrimaryKey);
+    read_row_filter(reader_, keys["row_filter"], table);
+    table.replace_partitioning = reader_.flag(keys["replace_partitioning"]).value_or(false);
+    if (keys["use"].given())
+      reader_.fail(keys["use"],
                    "These templates are not defined. They come from delta-engine.yaml, which only the "
                    "command line reads.");
-    return table;
   }
 
   /// Data is lost under one rule, however the consent is spelt.
@@ -115,10 +115,10 @@ class DeclarationReader {
     return entry;
   }
 
-  void read_column(Json entry, Column& column) {
+  void read_column(Json entry, Column& column, bool is_partial = false) {
     const auto [name, type, nullable, comment, tags, renamed_from, renamed_fields, identity, default_value,
                 generated, backfill, convert, rewrite, tighten, lossy, mask] =
-        reader_.members(entry, kColumnKeys, 2);
+        reader_.members(entry, kColumnKeys, is_partial ? 1 : 2);
     column.name = Identifier(reader_.text(name));
     column.type = read_type(type);
     column.nullable = reader_.flag(nullable).value_or(true);
@@ -139,31 +139,12 @@ class DeclarationReader {
                    "to history first, with `delta-engine record`.");
     column.tighten = reader_.flag(tighten).value_or(false);
     column.lossy = reader_.flag(lossy).value_or(false);
-    column.mask = read_policy(mask, kMaskKeys);
-    column.stated = kAlwaysOfColumns;
+    column.stated.set(ColumnFact::Comment, !is_partial || !comment.missing());
+    column.stated.set(ColumnFact::Tags, !is_partial || tags.given());
     column.stated.set(ColumnFact::Identity, !identity.missing());
     column.stated.set(ColumnFact::Default, !default_value.missing());
     column.stated.set(ColumnFact::Generated, !generated.missing());
-    column.ignores_mask = is_ignore(mask);
-    column.stated.set(ColumnFact::Mask, !mask.missing() && !column.ignores_mask);
-  }
-
-  static bool is_ignore(Json policy) { return policy.text() == "ignore"; }
-
-  Boxed<Policy> read_policy(Json entry, const std::string_view (&keys)[2]) {
-    if (!entry.given() || is_ignore(entry)) return {};
-    if (entry.kind() == Json::Kind::String) {
-      reader_.fail(entry,
-                   "Write { function: catalog.schema.function }, null for none, or ignore if someone else "
-                   "manages it.");
-      return {};
-    }
-    const auto [function, columns] = reader_.members(entry, keys, 1);
-    const auto name = ObjectId::parse(function.text());
-    if (function.given() && !name)
-      reader_.fail(function, in_quotes(function.text()) +
-                                 " is not a function's full name. Write it as catalog.schema.function.");
-    return Policy{name.value_or(ObjectId{}).full(), read_names(reader_, columns)};
+    read_mask(reader_, mask, column);
   }
 
   /// A type that may exist is kept as opaque text; the platform limits refuse it unless the table has it.
@@ -239,6 +220,22 @@ class DeclarationReader {
 };
 
 }  // namespace
+
+Json list_of(Json document, ObjectKind kind) { return member_of(document, squeezed(traits_of(kind).list)); }
+
+Json member_of(Json object, std::string_view squeezed_key) {
+  for (const Json member : object) {
+    if (member.key() == squeezed_key || squeezed(member.key()) == squeezed_key) return member;
+  }
+  return {};
+}
+
+bool lacks_types(Json columns) {
+  for (const Json column : columns) {
+    if (!member_of(column, "type").given()) return true;
+  }
+  return columns.size() == 0;
+}
 
 Declarations read_declarations(Json document) { return DeclarationReader(document).read(); }
 

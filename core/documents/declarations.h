@@ -16,6 +16,12 @@ struct Declarations {
   Problems problems;
 };
 
+/// Each of these takes any spelling of a key.
+Json member_of(Json object, std::string_view squeezed_key);
+Json list_of(Json document, ObjectKind kind);
+/// Whether a table lists no column, or one without a type.
+bool lacks_types(Json columns);
+
 /// Reads the document's shape. `check_declarations` judges what it says.
 Declarations read_declarations(Json document);
 

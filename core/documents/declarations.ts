@@ -149,22 +149,48 @@ export interface TableDeclaration {
   readonly use?: readonly string[];
   /** The hints of earlier changes, oldest first. Each runs once in each environment. */
   readonly history?: readonly HistoryEntry[];
+  /**
+   * Drops it, if it was created before this moment. It then needs only its name.
+   * @examples ["2026-03-02T09:30:00Z"]
+   */
+  readonly retired?: string;
 }
 
 /** What every kind of object takes. */
 type AccessKeys = Pick<TableDeclaration, "owner" | "grants" | "ignore_grants" | "accept">;
 
-export interface SchemaDeclaration extends AccessKeys {
+type Governed = AccessKeys & Pick<TableDeclaration, "comment" | "tags" | "ignore_tags">;
+type InSchema = Pick<TableDeclaration, "catalog" | "schema" | "name">;
+type Retirable = Pick<TableDeclaration, "retired">;
+type ViewColumn = Pick<ColumnDeclaration, "name" | "comment" | "tags">;
+
+/** It is never created. */
+export interface CatalogDeclaration extends Governed {
+  readonly name: string;
+}
+
+export interface SchemaDeclaration extends Governed, Retirable {
   readonly catalog: string;
   readonly name: string;
-  readonly comment?: string;
-  readonly tags?: Tags;
-  readonly ignore_tags?: readonly string[];
   /** Where its managed tables go. Fixed at creation. */
   readonly location?: string;
 }
 
-export interface FunctionDeclaration extends AccessKeys {
+export interface VolumeDeclaration extends Governed, InSchema {
+  /** Makes it external. Fixed at creation. */
+  readonly location?: string;
+}
+
+/** Its pipeline creates it and owns its definition. */
+export interface MaterializedViewDeclaration
+  extends Governed,
+    InSchema,
+    Pick<TableDeclaration, "row_filter"> {
+  /** Only those that have a comment, tags or a mask. */
+  readonly columns?: readonly Pick<ColumnDeclaration, "name" | "comment" | "tags" | "mask">[];
+}
+
+export interface FunctionDeclaration extends AccessKeys, Retirable {
   readonly catalog: string;
   readonly schema: string;
   readonly name: string;
@@ -180,23 +206,27 @@ export interface FunctionDeclaration extends AccessKeys {
   readonly comment?: string;
 }
 
-export interface ViewDeclaration extends AccessKeys {
-  readonly catalog: string;
-  readonly schema: string;
-  readonly name: string;
+export interface ViewDeclaration extends Governed, InSchema, Retirable, Pick<TableDeclaration, "scope"> {
+  /** A view with a narrow `scope` needs none. */
   readonly query: string;
-  readonly comment?: string;
-  readonly tags?: Tags;
-  readonly ignore_tags?: readonly string[];
   /** Only those that have a comment or tags. */
-  readonly columns?: readonly { readonly name: string; readonly comment?: string; readonly tags?: Tags }[];
+  readonly columns?: readonly ViewColumn[];
 }
 
-export type Declaration = SchemaDeclaration | FunctionDeclaration | TableDeclaration | ViewDeclaration;
+/** One that is retired or has a narrow scope, and so may leave its definition out. */
+export type Short<Whole extends InSchema> = InSchema &
+  Partial<Omit<Whole, "columns">> & {
+    readonly columns?: readonly (Partial<ColumnDeclaration> & ViewColumn)[];
+  } & ({ readonly retired: string } | { readonly scope: Exclude<Scope, "full"> });
 
 export interface Declarations {
+  readonly catalogs?: readonly CatalogDeclaration[];
   readonly schemas?: readonly SchemaDeclaration[];
+  readonly volumes?: readonly VolumeDeclaration[];
   readonly functions?: readonly FunctionDeclaration[];
   readonly tables: readonly TableDeclaration[];
+  readonly materialized_views?: readonly MaterializedViewDeclaration[];
   readonly views?: readonly ViewDeclaration[];
 }
+
+export type Declaration = NonNullable<Declarations[keyof Declarations]>[number];

@@ -5,8 +5,7 @@ import type * as observed from "./snapshot.js";
 
 type Column = declared.ColumnDeclaration;
 type Table = declared.TableDeclaration;
-/** The readers of schemas and views take these before the kind's own keys. */
-type Shared = "comment" | "owner" | "grants" | "ignore_grants" | "accept";
+type InSchema = "catalog" | "schema" | "name";
 
 export interface KeyLists {
   kTableKeys: keyof Table;
@@ -16,10 +15,14 @@ export interface KeyLists {
   kMaskKeys: keyof NonNullable<Column["mask"]>;
   kRowFilterKeys: keyof NonNullable<Table["row_filter"]>;
   kForeignKeyKeys: keyof declared.ForeignKeyDeclaration;
-  kSchemaKeys: "catalog" | "name" | Shared | keyof declared.SchemaDeclaration;
-  kFunctionKeys: keyof declared.FunctionDeclaration;
+  kCatalogKeys: "name" | keyof declared.CatalogDeclaration;
+  kSchemaKeys: "catalog" | "name" | keyof declared.SchemaDeclaration;
+  kVolumeKeys: InSchema | keyof declared.VolumeDeclaration;
+  kMaterializedViewKeys: InSchema | keyof declared.MaterializedViewDeclaration;
+  kMaterializedColumnKeys: keyof NonNullable<declared.MaterializedViewDeclaration["columns"]>[number];
+  kFunctionKeys: InSchema | keyof declared.FunctionDeclaration;
   kParameterKeys: keyof NonNullable<declared.FunctionDeclaration["parameters"]>[number];
-  kViewKeys: "catalog" | "schema" | "name" | "query" | Shared | keyof declared.ViewDeclaration;
+  kViewKeys: InSchema | keyof declared.ViewDeclaration;
   kViewColumnKeys: keyof NonNullable<declared.ViewDeclaration["columns"]>[number];
   kObservedTableKeys: keyof observed.SnapshotTable;
   kObservedColumnKeys: keyof observed.SnapshotColumn;

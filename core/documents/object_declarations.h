@@ -5,17 +5,19 @@
 
 namespace delta_engine {
 
-/// The keys that every kind of object takes.
-struct SharedKeys {
-  Json comment, owner, grants, ignore_grants, accept;
-};
+/// Those that a declaration of this kind takes, the parts of its name first.
+Words keys_of(ObjectKind kind);
 
-void read_shared_keys(JsonReader& reader, const SharedKeys& keys, DesiredObject& object);
+/// Of an entry that has not been checked.
+ObjectId name_in_entry(Json entry, ObjectKind kind);
+
+/// Reads what is alike for every kind: its name, comment, tags, access, scope and retirement.
+Desired read_shared_keys(JsonReader& reader, ObjectKind kind, const Members& keys);
+/// Reads the rest, of any kind but a table.
+void read_own_keys(JsonReader& reader, Json entry, const Members& keys, Desired& object);
 
 std::vector<Acceptance> read_acceptances(JsonReader& reader, Json accept);
-
-Desired read_schema(JsonReader& reader, Json entry);
-Desired read_function(JsonReader& reader, Json entry);
-Desired read_view(JsonReader& reader, Json entry);
+void read_mask(JsonReader& reader, Json mask, Column& column);
+void read_row_filter(JsonReader& reader, Json filter, DesiredTable& table);
 
 }  // namespace delta_engine

@@ -93,7 +93,7 @@ export interface Probe {
 
 export interface TableReport {
   /** Only the entries of `objects` have it. */
-  kind?: "schema" | "function" | "view";
+  kind?: "catalog" | "schema" | "volume" | "function" | "materialized view" | "view";
   name: string;
   status: TableStatus;
   state: ChangeState;
@@ -125,6 +125,8 @@ export interface TableReport {
   /** Kinds of fact, as in a snapshot's `facts_read`, that the plan needed and the read did not get. */
   unchecked?: string[];
   probes?: Probe[];
+  /** Of one that is dropped: the statements that bring back what can be brought back. */
+  recovery?: string[];
   /** The table's Delta version before the apply, where its history could be read. */
   version_before?: number;
   /** After an apply: what became of each of `planned_sql_statements`. */
@@ -186,7 +188,7 @@ export interface RunReport {
   /** False when the base declarations stood in for the catalog. */
   catalog_read: boolean;
   snapshot_taken_at: string | null;
-  /** Tables of the declared schemas that nobody declares, when asked for. */
+  /** Objects of the declared schemas and catalogs that nobody declares, when asked for. */
   unmanaged: string[];
   /** Some unchanged tables were only seen in the catalog's listing. */
   quick?: boolean;
@@ -202,7 +204,7 @@ export interface RunReport {
   skipped?: Record<string, string[]>;
   /** In run order. */
   tables: TableReport[];
-  /** Schemas, functions and views, if any is declared. */
+  /** The objects that are no tables, if any is declared. */
   objects?: TableReport[];
   /** In an order that can run. What the plan refuses or blocks has none. */
   steps?: Step[];

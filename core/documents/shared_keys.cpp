@@ -42,7 +42,7 @@ Clustering read_clustering(JsonReader& reader, Json value, const Relation& table
 
 void write_column_facts(JsonWriter& json, const Column& column, TypeStyle style) {
   json.key("name").text(column.name.text());
-  json.key("type").text(spell(column.type, style));
+  if (column.type.is_known() || style == TypeStyle::Sql) json.key("type").text(spell(column.type, style));
   if (!column.nullable) json.key("nullable").flag(false);
   json.optional("comment", column.comment);
   if (const auto& identity = column.identity) {
@@ -81,7 +81,7 @@ void write_primary_key_options(JsonWriter& json, const PrimaryKey& key) {
 }
 
 void write_table_name(JsonWriter& json, const ObjectId& name) {
-  json.key("catalog").text(name.catalog);
+  if (!name.is_catalog()) json.key("catalog").text(name.catalog);
   if (name.is_in_schema()) json.key("schema").text(name.schema);
   json.key("name").text(name.last_part());
 }

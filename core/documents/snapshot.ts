@@ -44,6 +44,17 @@ interface SnapshotTagPolicies {
   error?: string;
 }
 
+/** Read for an object that is retired. Objects go by their names as in `covers`. */
+interface SnapshotBeforeDrop {
+  used_by?: string[];
+  /** Views whose SQL is hidden. */
+  unsearched?: string[];
+  /** For how long a table could be undropped. Missing means not known. */
+  recovery_hours?: number;
+  /** The tables of a schema that could still be undropped. Missing means not known. */
+  recoverable?: string[];
+}
+
 export interface SnapshotForeignKey {
   name: string;
   columns: string[];
@@ -87,14 +98,17 @@ export interface SnapshotTable {
   /** A quick read took it from the catalog's listing, and did not describe it. */
   listed?: boolean;
   tag_policies?: SnapshotTagPolicies;
+  /** ISO 8601, with its zone. */
+  created_at?: string;
+  before_drop?: SnapshotBeforeDrop;
 }
 
-/** A schema or a function. `covers` and `errors` call them `catalog.schema` and `catalog.schema.name()`. */
+/** `covers` and `errors` call these `catalog`, `catalog.schema`, `catalog.schema.volume/` and `catalog.schema.function()`. */
 export interface SnapshotObject {
-  kind: "schema" | "function";
+  kind: "catalog" | "schema" | "volume" | "function";
   catalog: string;
   name: string;
-  /** A schema has only a `name`. */
+  /** A schema has none. Nor has a catalog, whose `name` repeats its `catalog`. */
   schema?: string;
   comment?: string;
   tags?: Record<string, string>;
@@ -110,6 +124,8 @@ export interface SnapshotObject {
   tag_policies?: SnapshotTagPolicies;
   /** Left by an apply that stopped while it replaced the function. */
   note?: string;
+  created_at?: string;
+  before_drop?: SnapshotBeforeDrop;
 }
 
 export interface SnapshotError {

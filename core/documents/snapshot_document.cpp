@@ -22,7 +22,8 @@ void fill_in_whole(Snapshot& snapshot) {
   for (auto& [key, object] : snapshot.objects) {
     object->stated = kAccessFacts;
     if (auto* function = object.as<LiveFunction>()) function->used_by.emplace();
-    schemas.try_emplace(object->name.full_schema(), object->name.schema_name());
+    if (object->name.is_in_schema())
+      schemas.try_emplace(object->name.full_schema(), object->name.schema_name());
   }
   for (const auto& [key, object] : snapshot.objects) {
     for (const Policy* policy : policies_of(object)) {
@@ -32,7 +33,7 @@ void fill_in_whole(Snapshot& snapshot) {
     }
   }
   for (const auto& [key, name] : schemas) {
-    ObservedSchema schema(name);
+    ObservedContainer schema(name);
     schema.stated = kAccessFacts;
     schema.is_implied = true;
     snapshot.objects.try_emplace(key, std::move(schema));
@@ -120,10 +121,12 @@ class SnapshotReader {
   Observed read_table(Json entry) {
     const auto [catalog, schema, name, type, provider, comment, columns, properties, tags, partitioned_by,
                 clustered_by, primary_key, rely, foreign_keys, referenced_by, checks, location, collation,
-                row_filter, unread, timeseries, unique_keys, access, query, undeclarable, listed, by_tag] =
-        members(entry, kObservedTableKeys, 3);
+                row_filter, unread, timeseries, unique_keys, access, query, undeclarable, listed, by_tag,
+                created_at, before_drop] = members(entry, kObservedTableKeys, 3);
+    const ObjectKind unless_view =
+        type.text() == kMaterializedView ? ObjectKind::MaterializedView : ObjectKind::Table;
     Observed object =
-        blank_object(type.text() == kView ? ObjectKind::View : ObjectKind::Table,
+        blank_object(type.text() == kView ? ObjectKind::View : unless_view,
                      ObjectId::of(reader_.text(catalog), reader_.text(schema), reader_.text(name)));
     // Under a mangled name the real table would pass for absent.
     for (const Json part : {catalog, schema, name}) {
@@ -133,7 +136,7 @@ class SnapshotReader {
         reader_.fail(part, in_quotes(part.text()) +
                                " cannot be part of a table's name. Correct it, or take the snapshot again.");
     }
-    read_shared(*object, {comment, tags, access, undeclarable, unread});
+    read_shared(*object, {comment, tags, access, undeclarable, unread, created_at, before_drop});
     std::vector<Column>& own_columns = object.as<Relation>()->columns;
     own_columns.reserve(columns.size());
     for (const Json column : reader_.list(columns)) read_column(column, own_columns.emplace_back());
@@ -168,8 +171,14 @@ class SnapshotReader {
     return object;
   }
 
-  void read_shared(ObservedObject& object, const std::array<Json, 5>& keys) {
-    const auto [comment, tags, access, undeclarable, unread] = keys;
+  void read_shared(ObservedObject& object, const std::array<Json, 7>& keys) {
+    const auto [comment, tags, access, undeclarable, unread, created_at, before_drop] = keys;
+    object.created_at = reader_.text(created_at);
+    if (const Json tables = before_drop["recoverable"]; before_drop.given())
+      object.before_drop =
+          BeforeDrop{reader_.texts(before_drop["used_by"]), reader_.texts(before_drop["unsearched"]),
+                     reader_.integer(before_drop["recovery_hours"]),
+                     tables.given() ? std::optional(reader_.texts(tables)) : std::nullopt};
     object.comment = reader_.text(comment);
     object.tags = reader_.text_map(tags);
     read_access(reader_, access["owner"], access["grants"], object);
@@ -179,17 +188,20 @@ class SnapshotReader {
 
   Observed read_object(Json entry) {
     const auto [kind, catalog, name, schema, comment, tags, location, access, parameters, returns, body,
-                used_by, undeclarable, unread, by_tag, note] = members(entry, kObservedObjectKeys, 3);
-    const auto own_kind = reader_.choice<ObjectKind>(kind, Words(kObjectKindNames).first(2), "kind")
-                              .value_or(ObjectKind::Schema);
-    const NameForm form = traits_of(own_kind).form;
-    const bool in_schema = form != NameForm::Schema;
-    Observed object =
-        blank_object(own_kind, ObjectId::of(reader_.text(catalog), reader_.text(in_schema ? schema : name),
-                                            in_schema ? reader_.text(name) : "", form));
-    read_shared(*object, {comment, tags, access, undeclarable, unread});
+                used_by, undeclarable, unread, by_tag, note, created_at, before_drop] =
+        members(entry, kObservedObjectKeys, 3);
+    const auto own_kind =
+        reader_
+            .choice<ObjectKind>(
+                kind, Words(kObjectKindNames).first(static_cast<std::size_t>(ObjectKind::Table)), "kind")
+            .value_or(ObjectKind::Schema);
+    ObjectId id = ObjectId::of(reader_.text(catalog), reader_.text(schema), reader_.text(name),
+                               traits_of(own_kind).form);
+    if (!id.is_in_schema()) id.schema = std::exchange(id.own, {});
+    Observed object = blank_object(own_kind, id.is_catalog() ? id.catalog_name() : id);
+    read_shared(*object, {comment, tags, access, undeclarable, unread, created_at, before_drop});
     object->by_tag = read_tag_policies(reader_, by_tag);
-    if (auto* own = object.as<Schema>()) own->location = reader_.text(location);
+    if (auto* own = object.as<Container>()) own->location = reader_.text(location);
     if (auto* function = object.as<LiveFunction>()) {
       take_notes_from_comment(*object);
       function->body = reader_.text(body);

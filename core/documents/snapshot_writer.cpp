@@ -71,7 +71,7 @@ void write_columns(JsonWriter& json, const Relation& relation) {
 }
 
 /// Each of these gives the keys that it answers for.
-Words write_own_keys(JsonWriter& json, const ObservedSchema& schema, bool /*in_whole*/) {
+Words write_own_keys(JsonWriter& json, const ObservedContainer& schema, bool /*in_whole*/) {
   json.optional("location", schema.location);
   return kObservedObjectKeys;
 }
@@ -98,14 +98,21 @@ Words write_own_keys(JsonWriter& json, const ObservedTable& table, bool /*in_who
 }
 
 Words write_own_keys(JsonWriter& json, const ObservedView& view, bool /*in_whole*/) {
-  static constexpr std::string_view kKeys[] = {"catalog",        "schema",     "name",         "type",
-                                               "comment",        "columns",    "tags",         "unread",
-                                               "access_control", "view_query", "undeclarable", "properties"};
+  static constexpr std::string_view kKeys[] = {
+      "catalog", "schema",         "name",       "type",         "comment",    "columns",    "tags",
+      "unread",  "access_control", "view_query", "undeclarable", "properties", "created_at", "before_drop"};
   json.key("type").text(kView);
   write_columns(json, view);
   json.optional("view_query", view.query);
   json.optional("properties", view.properties);
   return kKeys;
+}
+
+void write_before_drop(JsonWriter& json, const BeforeDrop& found) {
+  json.key("used_by").texts(found.used_by);
+  if (!found.unsearched.empty()) json.key("unsearched").texts(found.unsearched);
+  if (found.recovery_hours) json.key("recovery_hours").number(*found.recovery_hours);
+  if (found.recoverable) json.key("recoverable").texts(*found.recoverable);
 }
 
 /// All of a catalog leaves out what `fill_in_whole` gives.
@@ -116,6 +123,7 @@ void write_observed(JsonWriter& json, const Observed& object, bool in_whole) {
   access.stated.set(ObjectFact::Owner, in_whole ? !access.owner.empty() : object->states(ObjectFact::Owner));
   json.object([&] {
     if (!object->name.is_relation()) json.key("kind").text(object->noun());
+    if (object->name.is_catalog()) json.key("catalog").text(object->name.catalog);
     write_table_name(json, object->name);
     json.optional("comment", object->comment);
     const Words keys = object.match([&](const auto& own) { return write_own_keys(json, own, in_whole); });
@@ -124,6 +132,9 @@ void write_observed(JsonWriter& json, const Observed& object, bool in_whole) {
     json.optional("undeclarable", object->undeclarable);
     if (!object->unread.empty()) write_set(json.key("unread"), object->unread, kLookupNames);
     if (object->by_tag) write_tag_policies(json.key("tag_policies"), *object->by_tag);
+    json.optional("created_at", object->created_at);
+    if (object->before_drop)
+      json.key("before_drop").object([&] { write_before_drop(json, *object->before_drop); });
     write_other_members(json, object->entry, keys);
   });
 }
@@ -163,7 +174,7 @@ void write_changed_catalog(JsonWriter& json, Json catalog, const std::map<std::s
     json.key(name).list(tables, [&](const Observed* table) {
       if (table == nullptr) {
         json.copy(entries[place]);
-      } else {
+      } else if (!(*table)->is_dropped) {
         write_observed(json, *table, true);
       }
       ++place;

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/documents/declarations.h"
 #include "core/graph/view_follower.h"
 #include "core/text/suggestion.h"
 
@@ -24,9 +25,8 @@ bool is_same_value(Json a, Json b) {
 class Entries {
  public:
   explicit Entries(Json document) {
-    for (const Json list : document) {
-      const auto kind = enum_named<ObjectKind>(kObjectListNames, squeezed(list.key()));
-      for (const Json entry : kind ? list : Json()) lists_[*kind].push_back(entry);
+    for (const ObjectKind kind : kObjectKinds) {
+      for (const Json entry : list_of(document, kind)) lists_[kind].push_back(entry);
     }
   }
 
@@ -87,9 +87,10 @@ Changed changed_objects(const Estate& now, const std::vector<Desired>& base, con
     const auto* table_before = was == nullptr ? nullptr : was->as<Table>();
     const bool moves_keys =
         table == nullptr || table_before == nullptr || !keeps_its_key(*table, *table_before);
-    if (moves_keys) moved.insert(object->name.full());
+    if (moves_keys || object->is_retired()) moved.insert(object->name.full());
     for (const Edge& edge : graph.to(place)) {
-      if (edge.link == Link::Names || (edge.link == Link::Key && moves_keys)) add(edge.from);
+      if (edge.link == Link::Names || (edge.link == Link::Key && moves_keys) || object->is_retired())
+        add(edge.from);
     }
     for (const Place view : views_on(now, place)) add(view);
     const auto differs = [&](std::string_view key) {

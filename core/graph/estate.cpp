@@ -6,6 +6,7 @@
 #include "core/checks/check_declarations.h"
 #include "core/graph/order.h"
 #include "core/model/guards.h"
+#include "core/model/uses.h"
 #include "core/plan/diff/diff.h"
 #include "core/plan/diff/field_matching.h"
 #include "core/plan/diff/key_diff.h"
@@ -16,6 +17,13 @@ namespace {
 
 void adopt_extra_columns(ManagedObject& object, DesiredTable& table) {
   const ObservedTable& observed = *object.settled_table();
+  const NameIndex live(observed.columns);
+  for (Column& column : table.columns) {
+    const Column* found = column.type.is_known() ? nullptr : live.find(column.name);
+    if (found == nullptr) continue;
+    column.type = found->type;
+    column.nullable = column.nullable && found->nullable;
+  }
 
   for (const Column* extra : match_columns(table.columns, observed.columns).undeclared) {
     if (is_consented(table, observed, {{{extra->name}, {extra->name}}})) continue;
@@ -47,8 +55,10 @@ bool loses_primary_key(const ManagedObject& object) {
 
 }  // namespace
 
+bool ManagedObject::leaves() const { return reading.object != nullptr && is_due(*desired, **reading.object); }
+
 Strings ManagedObject::vacant_names() const {
-  if (table() == nullptr || !reading.absent() || deferred()) return {};
+  if (table() == nullptr || !is_new()) return {};
   Strings names{desired->name.key()};
   for (const ObjectId& former : former_names(desired)) names.push_back(former.key());
   return names;
@@ -68,12 +78,13 @@ Estate::Estate(std::vector<Desired> declared, const Snapshot& snapshot, PlanOpti
     if (key.first == ObjectKind::Schema) neighbours_.schema_grants[key.second] = object.desired->grants;
   }
   if (snapshot.caller) neighbours_.caller = &*snapshot.caller;
+  find_users();
   std::vector<Edge> edges;
   if (options_.untangles_keys) find_keys_that_make_way(edges);
   find_links(edges);
   arrange(std::move(edges));
   for (const ManagedObject& object : selected()) {
-    if (object.desired->kind == ObjectKind::Schema && object.desired->states(ObjectFact::Tags))
+    if (!object.desired->name.is_in_schema() && object.desired->states(ObjectFact::Tags))
       neighbours_.schemas[object.desired->name.full()] = &*object.desired;
   }
 }
@@ -82,11 +93,24 @@ void Estate::observe(ManagedObject& object) {
   const DesiredObject& desired = *object.desired;
   const bool declares_schema = place_of(desired.name.schema_name()).has_value();
   const auto read = [&](const ObjectId& name) {
-    return declares_schema && snapshot_->awaits_schema(name) ? Reading()
-                                                             : snapshot_->read(name, desired.kind);
+    if (declares_schema && snapshot_->awaits_schema(name)) return Reading();
+    Reading reading = snapshot_->read(name, desired.kind);
+    const std::string_view fault = reading.error ? std::string_view(reading.error->exception_type) : "";
+    // What is retired, or what others build, may lack its schema too.
+    const bool is_of_others =
+        desired.is_retired() ||
+        (object.table() == nullptr ? desired.scope != Scope::Full : object.table()->is_partial);
+    if (fault == kSchemaNotFound && is_of_others) return Reading();
+    // Only its owner may see a view's query, which such a declaration does not need.
+    const Observed* view = fault == kDefinitionNotRead && desired.scope != Scope::Full && !object.query
+                               ? snapshot_->find(name)
+                               : nullptr;
+    return view != nullptr && !relation_of(*view).columns.empty() ? Reading{view} : reading;
   };
   ++selected_;
   object.reading = read(desired.name);
+  // Another table may have taken a former name, so nothing is dropped under one.
+  if (desired.is_retired()) return;
   for (const ObjectId& name : former_names(object.desired)) {
     Reading former = read(name);
     if (object.reading.absent()) {
@@ -111,6 +135,18 @@ void Estate::observe(ManagedObject& object) {
     object.interruption = std::move(*interruption);
   if (desired.scope == Scope::Full) follow_history(object, *table, options_);
   if (table->extra_columns == ExtraColumns::Ignore) adopt_extra_columns(object, *table);
+}
+
+void Estate::find_users() {
+  if (std::ranges::none_of(objects_, &ManagedObject::leaves)) return;
+  auto users = users_in(*snapshot_);
+  for (ManagedObject& object : objects_) {
+    if (!object.leaves()) continue;
+    const Strings& seen = users[object.desired->name.key()];
+    object.users.insert(seen.begin(), seen.end());
+    if (const auto& found = (*object.reading.object)->before_drop)
+      object.users.insert(found->used_by.begin(), found->used_by.end());
+  }
 }
 
 void Estate::pair_with_observed_parent(const ManagedObject& object, ForeignKey& key) const {
@@ -173,12 +209,14 @@ void Estate::find_links(std::vector<Edge>& edges) const {
           {why, place, *other, orders ? Force::Orders : Force::Informs, in_place, std::move(columns)});
     };
 
-    if (const auto schema =
-            object.desired->name.is_in_schema() ? find(object.desired->name.schema_name()) : std::nullopt)
-      link(Link::In, objects_[*schema].desired->name, objects_[*schema].reading.object == nullptr);
+    for (const ObjectId& name : object.desired->name.parents()) {
+      if (const auto parent = find(name))
+        link(Link::In, name, !name.is_catalog() && objects_[*parent].reading.object == nullptr);
+    }
+    for (const std::string& user : object.users) link(Link::Frees, ObjectId::from_key(user), true);
     for (const ObjectId& name : object.query ? object.query->objects() : std::vector<ObjectId>())
       link(Link::Names, name, true);
-    if (object.table() == nullptr) continue;
+    if (object.table() == nullptr || object.desired->is_retired()) continue;
     const ObservedTable* observed = object.reading.table();
     // A table that was not read is taken to be as it is declared.
     const bool is_unknown = !object.is_selected || object.reading.error;
@@ -209,7 +247,7 @@ void Estate::arrange(std::vector<Edge> edges) {
     if (edge.force != Force::Orders || !is_there || edge.from == edge.to ||
         order.component[edge.from] != order.component[edge.to])
       continue;
-    edge.force = edge.link == Link::Key ? Force::Blocks : Force::Informs;
+    edge.force = edge.link == Link::Key || edge.link == Link::Frees ? Force::Blocks : Force::Informs;
     is_loosened = true;
   }
   if (is_loosened) order = order_of(objects_.size(), edges);

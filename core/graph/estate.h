@@ -34,6 +34,8 @@ struct ManagedObject {
   Boxed<Observed> caught_up;
   /// The live columns that `extra_columns: ignore` leaves alone. They are added to `desired` as they are.
   Identifiers ignored_columns;
+  /// Of one that is dropped: the keys of the objects that use it now.
+  std::set<std::string> users;
   /// Objects share this number when each waits for the other, directly or not.
   std::size_t cycle = 0;
 
@@ -49,6 +51,9 @@ struct ManagedObject {
   }
   /// Of a table that is to be created: the keys of its name and its former ones.
   Strings vacant_names() const;
+  /// Whether the run is to drop it, and to create it.
+  bool leaves() const;
+  bool is_new() const { return reading.absent() && !deferred() && !desired->is_retired(); }
   bool deferred() const { return reading.absent() && desired->scope != Scope::Full; }
 };
 
@@ -82,6 +87,7 @@ class Estate {
 
  private:
   void observe(ManagedObject& object);
+  void find_users();
   void pair_with_observed_parent(const ManagedObject& object, ForeignKey& key) const;
   void find_keys_that_make_way(std::vector<Edge>& edges);
   void find_links(std::vector<Edge>& edges) const;

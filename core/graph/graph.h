@@ -22,7 +22,9 @@ enum class Link : std::uint8_t {
   /// Its mask or row filter is that function.
   Policy,
   /// Its SQL names that object.
-  Names
+  Names,
+  /// It is dropped, once that object no longer uses it.
+  Frees
 };
 
 /// Each does what the ones before it do.

@@ -6,7 +6,7 @@ namespace delta_engine {
 namespace {
 
 bool can_pass(const DataType& from, const DataType& to) {
-  return same_type(from, to) || (from.is_string() && to.is_string()) ||
+  return !from.is_known() || !to.is_known() || same_type(from, to) || (from.is_string() && to.is_string()) ||
          classify_change(from, to) == TypeChange::Widening;
 }
 
@@ -21,7 +21,7 @@ std::string misfit(const Table& table, const Column* masked, const Policy& polic
                        given.size());
   const auto shown = [](const DataType& type) { return spell(type, TypeStyle::Declared); };
   for (std::size_t at = 0; at < given.size(); ++at) {
-    if (!can_pass(given[at]->type, parameters[at].type))
+    if (given[at] != nullptr && !can_pass(given[at]->type, parameters[at].type))
       return fmt::format("it takes {}, and {} is {}", shown(parameters[at].type),
                          in_quotes(given[at]->name.text()), shown(given[at]->type));
   }
@@ -39,7 +39,7 @@ void judge_policies(const Estate& estate, const DesiredTable& table, const Test&
   const auto judge_policy = [&](const Column* masked, const Boxed<Policy>& policy) {
     const auto place = policy ? estate.find(policy->function_name()) : std::nullopt;
     const Identifier column = masked == nullptr ? Identifier() : masked->name;
-    if (!place || !is_at_stake(column, *place)) return;
+    if (!place || estate[*place].desired->is_retired() || !is_at_stake(column, *place)) return;
     const auto& function = estate[*place].desired.get<DesiredFunction>();
     const std::string fault = misfit(table, masked, *policy, function);
     if (fault.empty()) return;

@@ -14,8 +14,7 @@ namespace {
 
 std::string reads_note() { return std::string(kNotePrefix) + "reads"; }
 
-/// The embedded catalog has no type for a computed column.
-bool is_typed(const DataType& type) { return type.kind != TypeKind::Opaque || !type.text.empty(); }
+bool is_typed(const DataType& type) { return type.is_known(); }
 
 /// Equal for types that hold the same values. It leaves out what a view may describe otherwise than its
 /// table does, as that would never come in sync.
@@ -113,7 +112,9 @@ std::vector<Place> reach_through_views(const Estate& estate, Place place, Way wa
 
 ViewFollower::ViewFollower(const Estate& estate) : estate_(estate) {
   for (Place place = 0; place < estate.selected().size(); ++place) {
-    if (!is_view(estate[place]) || estate[place].reading.error) continue;
+    const ManagedObject& object = estate[place];
+    if (!is_view(object) || !object.query || object.desired->scope != Scope::Full || object.reading.error)
+      continue;
     for (const Edge& edge : estate.graph().from(place)) {
       if (edge.link != Link::Names || before_.contains(edge.to)) continue;
       const ManagedObject& named = estate[edge.to];

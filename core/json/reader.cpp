@@ -70,11 +70,19 @@ void JsonReader::match_members(Json object, Words keys, std::span<Json> found, s
       place = member;
     }
   }
-  for (std::size_t slot = 0; slot < required; ++slot) {
-    if (found[slot].given()) continue;
-    const std::string_view fault = found[slot].missing() ? "is missing. Add it" : "has no value. Give it one";
-    fail(object, fmt::format("The required key '{}' {}.", keys[slot], fault), {std::string(keys[slot])});
-  }
+  for (std::size_t slot = 0; slot < required; ++slot) require(object, found[slot], keys[slot]);
+}
+
+Members JsonReader::members_by_key(Json object, Words keys, std::size_t required) {
+  Members members{keys, std::vector<Json>(keys.size())};
+  match_members(object, keys, members.found, required, UnknownKeys::Refuse);
+  return members;
+}
+
+void JsonReader::require(Json object, Json member, std::string_view key) {
+  if (member.given() || object.kind() != Json::Kind::Object) return;
+  const std::string_view fault = member.missing() ? "is missing. Add it" : "has no value. Give it one";
+  fail(object, fmt::format("The required key '{}' {}.", key, fault), {std::string(key)});
 }
 
 Json JsonReader::list(Json value) {

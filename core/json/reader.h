@@ -23,6 +23,17 @@ enum class UnknownKeys : std::uint8_t {
 
 inline constexpr std::string_view kUnknownKey = "Unknown key";
 
+/// An object's members, by the usual spelling of their keys. One that is not among those is missing.
+struct Members {
+  Words keys;
+  std::vector<Json> found;
+
+  Json operator[](std::string_view key) const {
+    const auto slot = enum_named<std::size_t>(keys, key);
+    return slot ? found[*slot] : Json();
+  }
+};
+
 /// Reads typed values out of one document and records every fault. A faulty or missing value reads as
 /// empty, so that reading goes on and all problems are found at once.
 class JsonReader {
@@ -45,6 +56,11 @@ class JsonReader {
     match_members(object, keys, found, required, unknown);
     return found;
   }
+
+  /// The same, for keys that are chosen at run time.
+  Members members_by_key(Json object, Words keys, std::size_t required);
+  /// For a member that only some objects need.
+  void require(Json object, Json member, std::string_view key);
 
   /// The value itself if it has that kind, so that it can be looped over.
   Json list(Json value);

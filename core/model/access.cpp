@@ -8,8 +8,7 @@
 namespace delta_engine {
 namespace {
 
-constexpr std::string_view kOtherPrivileges[] = {"CREATE VIEW", "BROWSE", "USE CATALOG", "CREATE SCHEMA",
-                                                 "USAGE"};
+constexpr std::string_view kOtherPrivileges[] = {"CREATE VIEW", "USAGE"};
 
 }  // namespace
 
@@ -28,7 +27,7 @@ std::string privilege_fault(const std::string& privilege, ObjectKind kind) {
   std::vector<std::string_view> own = split(traits_of(kind).privileges, ',');
   own.insert(own.end(), {kAllPrivileges, kManage, kReadMetadata});
   if (contains(own, privilege)) return {};
-  const bool is_known = contains(split(traits_of(ObjectKind::Schema).privileges, ','), privilege) ||
+  const bool is_known = contains(split(traits_of(ObjectKind::Catalog).privileges, ','), privilege) ||
                         contains(kOtherPrivileges, privilege);
   if (!is_known && !closest(privilege, own, 2) && has_text(privilege, " ")) return {};
   return fmt::format("A {} has no privilege {}. Use {}.", name_in(kObjectKindNames, kind),

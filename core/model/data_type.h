@@ -48,6 +48,8 @@ struct DataType {
   /// A struct's fields, an array's `element`, or a map's `key` and `value`.
   std::vector<Field> fields;
 
+  /// A declaration may leave a type out, and the embedded catalog has none for a computed column.
+  bool is_known() const { return kind != TypeKind::Opaque || !text.empty(); }
   bool is_nested() const { return kind >= TypeKind::Array && kind <= TypeKind::Struct; }
   bool is_string() const { return kind >= TypeKind::String && kind <= TypeKind::Varchar; }
 };

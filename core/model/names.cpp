@@ -63,15 +63,42 @@ std::optional<ObjectId> ObjectId::parse(std::string_view dotted_name) {
 }
 
 ObjectId ObjectId::from_key(std::string_view key) {
-  if (const auto parts = split(key, '.'); parts.size() == 2)
-    return of(parts[0], parts[1], "", NameForm::Schema);
-  const bool is_function = key.ends_with("()");
-  ObjectId name = parse(key.substr(0, key.size() - (is_function ? 2 : 0))).value_or(ObjectId{});
-  if (is_function) name.form = NameForm::Function;
-  return name;
+  const auto parts = split(key, '.');
+  if (parts.size() == 1) return of(key, "", "", NameForm::Catalog);
+  if (parts.size() == 2) return of(parts[0], parts[1], "", NameForm::Schema);
+  for (const NameForm form : {NameForm::Function, NameForm::Volume}) {
+    const std::string end = key_of("", form);
+    if (!key.ends_with(end)) continue;
+    ObjectId name = parse(key.substr(0, key.size() - end.size())).value_or(ObjectId{});
+    name.form = form;
+    return name;
+  }
+  return parse(key).value_or(ObjectId{});
+}
+
+std::string ObjectId::key_of(std::string full, NameForm form) {
+  if (form == NameForm::Function) full += "()";
+  if (form == NameForm::Volume) full += '/';
+  return full;
+}
+
+std::vector<ObjectId> ObjectId::parents() const {
+  if (is_in_schema()) return {schema_name(), catalog_name()};
+  return is_catalog() ? std::vector<ObjectId>() : std::vector{catalog_name()};
+}
+
+const std::string& ObjectId::last_part() const {
+  if (is_in_schema()) return own;
+  return is_catalog() ? catalog : schema;
+}
+
+std::string ObjectId::full() const {
+  if (is_in_schema()) return catalog + '.' + schema + '.' + own;
+  return is_catalog() ? catalog : full_schema();
 }
 
 std::string ObjectId::sql() const {
+  if (is_catalog()) return backticked(catalog);
   return backticked(catalog) + '.' + backticked(schema) + (is_in_schema() ? '.' + backticked(own) : "");
 }
 
@@ -90,7 +117,8 @@ bool Selection::holds(const ObjectId& name) const {
   if (names_.contains(full) || names_.contains(own)) return true;
   return std::ranges::any_of(globs_, [&](const std::string& glob) {
     if (!has_text(glob, ".")) return matches_glob(glob, own);
-    return matches_glob(glob, full) || (!name.is_in_schema() && matches_glob(glob, full + ".*"));
+    return matches_glob(glob, full) ||
+           (!name.is_in_schema() && matches_glob(glob, full + (name.is_catalog() ? ".*.*" : ".*")));
   });
 }
 

@@ -51,11 +51,11 @@ ColumnPath parse_path(std::string_view text);
 std::string path_source(const ColumnPath& path);
 
 /// Names of different forms never clash, so a schema may hold both a table and a function called `region`.
-enum class NameForm : std::uint8_t { Schema, Function, Relation };
+enum class NameForm : std::uint8_t { Catalog, Schema, Volume, Function, Relation };
 
 /// What tells an object from every other: the form of its name, and the parts in lower case.
 struct ObjectId {
-  /// A schema has no `own` part.
+  /// A schema has no `own` part, and a catalog only its first.
   std::string catalog, schema, own;
   NameForm form = NameForm::Relation;
 
@@ -67,15 +67,17 @@ struct ObjectId {
   static ObjectId from_key(std::string_view key);
 
   bool is_relation() const { return form == NameForm::Relation; }
-  bool is_in_schema() const { return form != NameForm::Schema; }
+  bool is_in_schema() const { return form > NameForm::Schema; }
+  bool is_catalog() const { return form == NameForm::Catalog; }
   ObjectId schema_name() const { return {catalog, schema, "", NameForm::Schema}; }
-  const std::string& last_part() const { return is_in_schema() ? own : schema; }
-  std::string full() const { return is_in_schema() ? catalog + '.' + schema + '.' + own : full_schema(); }
+  ObjectId catalog_name() const { return {catalog, "", "", NameForm::Catalog}; }
+  /// What it lies in, the nearest first.
+  std::vector<ObjectId> parents() const;
+  const std::string& last_part() const;
+  std::string full() const;
   /// The id as text, for documents and maps.
   std::string key() const { return key_of(full(), form); }
-  static std::string key_of(std::string full, NameForm form) {
-    return form == NameForm::Function ? full + "()" : std::move(full);
-  }
+  static std::string key_of(std::string full, NameForm form);
   std::string full_schema() const { return catalog + '.' + schema; }
   std::string sql() const;
   bool operator==(const ObjectId&) const = default;

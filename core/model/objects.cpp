@@ -5,6 +5,31 @@
 #include "core/model/note_tags.h"
 
 namespace delta_engine {
+namespace {
+
+template <typename Any, typename OfContainer, typename OfFunction, typename OfTable, typename OfView>
+Any blank_of(ObjectKind kind, ObjectId name) {
+  switch (traits_of(kind).shape) {
+    case Shape::Container:
+      return OfContainer(std::move(name), kind);
+    case Shape::Function:
+      return OfFunction(std::move(name), kind);
+    case Shape::View:
+      return OfView(std::move(name), kind);
+    case Shape::Table:
+      break;
+  }
+  return OfTable(std::move(name), kind);
+}
+
+template <typename Any>
+const std::string* sql_of(const Any& object) {
+  if (const auto* function = object.template as<Function>()) return &function->body;
+  const auto* view = object.template as<View>();
+  return view == nullptr ? nullptr : &view->query;
+}
+
+}  // namespace
 
 void Object::state_owner(Identifier principal) {
   owner = std::move(principal);
@@ -45,17 +70,20 @@ ObjectId keeper_of(const ObjectId& function) {
 }
 
 Observed blank_object(ObjectKind kind, ObjectId name) {
-  switch (kind) {
-    case ObjectKind::Schema:
-      return ObservedSchema(std::move(name));
-    case ObjectKind::Function:
-      return ObservedFunction(std::move(name));
-    case ObjectKind::View:
-      return ObservedView(std::move(name));
-    case ObjectKind::Table:
-      break;
-  }
-  return ObservedTable(std::move(name));
+  return blank_of<Observed, ObservedContainer, ObservedFunction, ObservedTable, ObservedView>(
+      kind, std::move(name));
+}
+
+Desired blank_declaration(ObjectKind kind, ObjectId name) {
+  return blank_of<Desired, DesiredContainer, DesiredFunction, DesiredTable, DesiredView>(kind,
+                                                                                         std::move(name));
+}
+
+const std::string* definition_of(const Observed& object) { return sql_of(object); }
+
+const std::string* definition_of(const Desired& object) {
+  const std::string* sql = sql_of(object);
+  return sql == nullptr || sql->empty() ? nullptr : sql;
 }
 
 bool is_system_tag(std::string_view key) {

@@ -52,30 +52,50 @@ struct DesiredObject : Object {
   std::optional<ObjectId> renamed_from;
   std::vector<Acceptance> accepted;
   Strings ignore_tags, ignore_grants;
+  /// The moment before which it is to be dropped, if any. Then nothing else counts but its names and
+  /// consents.
+  std::string retired;
 
+  bool is_retired() const { return !retired.empty(); }
   bool manages_keys() const { return scope >= Scope::Metadata && states(ObjectFact::PrimaryKey); }
   /// Whether an undeclared tag is someone else's, and so stays.
   bool leaves_tag(std::string_view key) const;
 };
 
+/// What must be known of an object before it is dropped.
+struct BeforeDrop {
+  /// The keys of the objects that depend on it, and of the views that could not be searched.
+  Strings used_by, unsearched;
+  /// For how long a table could be undropped, if that is known.
+  std::optional<std::int64_t> recovery_hours;
+  /// The tables of a schema that could still be undropped, if that is known.
+  std::optional<Strings> recoverable;
+};
+
 struct ObservedObject : Object {
   /// What it has that no declaration can state.
   std::string undeclarable;
-  /// A schema that a snapshot shows only through what is in it.
+  /// A schema or catalog that a snapshot shows only through what is in it.
   bool is_implied = false;
   /// It may have more facts of these kinds than it shows.
   Lookups unread;
   /// Only if a plan asked for them, of a backend that knows of such policies.
   Boxed<TagPolicies> by_tag;
+  /// Both are read only for one that is retired.
+  std::string created_at;
+  Boxed<BeforeDrop> before_drop;
+  /// Of a projection.
+  bool is_dropped = false;
   /// Its entry in a snapshot, and the place of that. Missing for one that a plan creates.
   Json entry;
   std::size_t index = 0;
 };
 
-struct Schema {
+/// A catalog, schema or volume.
+struct Container {
   static constexpr ObjectKind kKind = ObjectKind::Schema;
 
-  /// Of its managed tables.
+  /// Of a schema's managed tables, or of an external volume.
   std::string location;
 };
 
@@ -112,36 +132,33 @@ struct View : Relation {
 
 template <typename Shared, typename Own>
 struct ObjectOf : Shared, Own {
-  explicit ObjectOf(ObjectId id = {}) : Shared{{Own::kKind, std::move(id)}} {}
+  explicit ObjectOf(ObjectId id = {}, ObjectKind kind = Own::kKind) : Shared{{kind, std::move(id)}} {}
 };
 
-using DesiredSchema = ObjectOf<DesiredObject, Schema>;
+using DesiredContainer = ObjectOf<DesiredObject, Container>;
 using DesiredFunction = ObjectOf<DesiredObject, Function>;
 using DesiredTable = ObjectOf<DesiredObject, DeclaredTable>;
 using DesiredView = ObjectOf<DesiredObject, View>;
-using Desired = OneOf<DesiredObject, DesiredSchema, DesiredFunction, DesiredTable, DesiredView>;
+using Desired = OneOf<DesiredObject, DesiredContainer, DesiredFunction, DesiredTable, DesiredView>;
 
-using ObservedSchema = ObjectOf<ObservedObject, Schema>;
+using ObservedContainer = ObjectOf<ObservedObject, Container>;
 using ObservedFunction = ObjectOf<ObservedObject, LiveFunction>;
 /// Also any other relation that is no view, though only some can be managed.
 using ObservedTable = ObjectOf<ObservedObject, LiveTable>;
 using ObservedView = ObjectOf<ObservedObject, View>;
-using Observed = OneOf<ObservedObject, ObservedSchema, ObservedFunction, ObservedTable, ObservedView>;
+using Observed = OneOf<ObservedObject, ObservedContainer, ObservedFunction, ObservedTable, ObservedView>;
 
 /// The names that a declared object may still have in some environment, the latest first.
 std::vector<ObjectId> former_names(const Desired& object);
 
-/// One that has nothing but its name.
+/// Each has nothing but its name.
 Observed blank_object(ObjectKind kind, ObjectId name);
+Desired blank_declaration(ObjectKind kind, ObjectId name);
 
-/// Of a `Desired` or an `Observed`: the SQL that defines it, or null for a kind that has none.
-template <typename Any>
-const std::string* definition_of(const Any& object) {
-  using Text = const std::string*;
-  return object.match([](const Schema&) { return Text(); },
-                      [](const Function& function) { return &function.body; },
-                      [](const Table&) { return Text(); }, [](const View& view) { return &view.query; });
-}
+/// The SQL that defines it, or null for a kind that has none. It is empty if it could not be read.
+const std::string* definition_of(const Observed& object);
+/// Null too if the declaration leaves it out.
+const std::string* definition_of(const Desired& object);
 
 /// Of a `Desired` or an `Observed`. It is empty for a kind that has none.
 template <typename Any>

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/model/moment.h"
+#include "core/model/uses.h"
 #include "core/text/sql_tokens.h"
 #include "core/text/unicode.h"
 
@@ -32,7 +34,7 @@ bool has_shortened_type(const Column& column) {
 }
 
 std::string incoherence(const ObservedTable& table) {
-  if (table.columns.empty()) return "it has no columns";
+  if (table.columns.empty() && !table.unread.has(Lookup::Definition)) return "it has no columns";
   const NameIndex columns(table.columns);
   if (!columns.repeats().empty())
     return "it has two columns named " + in_quotes(columns.repeats().front()->name.text());
@@ -72,32 +74,37 @@ std::optional<ReadError> read_fault(const Observed& object, ObjectKind kind) {
   const auto unsupported = [](std::string message) {
     return Fault({"UNSUPPORTED_RELATION", std::move(message)});
   };
-  const auto not_a_table = [&](std::string_view type, std::string_view provider) {
+  const auto another_kind = [&](std::string_view type, std::string_view provider) {
+    const std::string advice =
+        object->kind == kind
+            ? ""
+            : fmt::format(" List it under {}, or choose another name.", traits_of(object->kind).list);
+    if (kind != ObjectKind::Table)
+      return unsupported(fmt::format("{} has type {}, so it cannot be declared as a {}.{}", name,
+                                     in_quotes(type), traits_of(kind).noun, advice));
     return unsupported(fmt::format(
-        "{} has type {}{}. Only managed, external and streaming Delta tables can be declared.", name,
-        in_quotes(type), provider == "delta" ? "" : " and provider " + in_quotes(provider)));
+        "{} has type {}{}. Only managed, external and streaming Delta tables can be declared as tables.{}",
+        name, in_quotes(type),
+        provider == "delta" || !advice.empty() ? "" : " and provider " + in_quotes(provider), advice));
   };
   const auto needs_sql = [&](const std::string& sql) -> Fault {
     if (!sql.empty() || object->unread.has(Lookup::Definition)) return {};
     return ReadError{
-        "DEFINITION_NOT_READ",
+        std::string(kDefinitionNotRead),
         fmt::format("The read did not get the SQL of {}, which only its owner may be able to see. Read it as "
                     "the owner, or take a snapshot of these declarations.",
                     name)};
   };
   return object.match(
-      [](const ObservedSchema&) { return Fault(); },
+      [](const ObservedContainer&) { return Fault(); },
       [&](const ObservedFunction& function) {
         if (function.undeclarable.empty()) return needs_sql(function.body);
         return unsupported(fmt::format("{} cannot be declared: {}. Leave it out; a mask may still name it.",
                                        name, function.undeclarable));
       },
       [&](const ObservedTable& table) -> Fault {
-        if (kind != ObjectKind::Table)
-          return unsupported(
-              fmt::format("{0} has type {1}, so it cannot be declared as a {2}. Give the {2} another name.",
-                          name, in_quotes(table.type), traits_of(kind).noun));
-        if (!is_manageable(table)) return not_a_table(table.type, table.provider);
+        if (kind != table.kind || (kind == ObjectKind::Table && !is_manageable(table)))
+          return another_kind(table.type, table.provider);
         const std::string fault = incoherence(table);
         if (fault.empty()) return {};
         return ReadError{
@@ -105,8 +112,22 @@ std::optional<ReadError> read_fault(const Observed& object, ObjectKind kind) {
             fmt::format("The description of {} cannot be trusted: {}. Read the catalog again.", name, fault)};
       },
       [&](const ObservedView& view) {
-        return kind == ObjectKind::View ? needs_sql(view.query) : not_a_table(kView, "delta");
+        return kind == ObjectKind::View ? needs_sql(view.query) : another_kind(kView, "delta");
       });
+}
+
+/// Adds what only all of a catalog can tell. It keeps nothing that is dropped.
+void answer_from_whole(Snapshot& snapshot, const ObjectReads& wanted) {
+  std::optional<std::map<std::string, Strings>> users;
+  for (const auto& [key, extras] : wanted.named) {
+    const Observed* found = snapshot.find(ObjectId::from_key(key));
+    if (found == nullptr) continue;
+    Observed& object = snapshot.objects.try_emplace(key, *found).first->second;
+    if (!extras.has(Extra::BeforeDrop) || object->before_drop) continue;
+    if (!users) users = users_in(snapshot);
+    object->before_drop = BeforeDrop{(*users)[key], {}, 0, Strings()};
+    if (object->created_at.empty()) object->created_at = kLongAgo;
+  }
 }
 
 /// Leaves of an object what a read of these extras would have found.
@@ -140,6 +161,16 @@ bool Snapshot::looked_at(const ObjectId& name) const {
   return name.is_relation() && covers.contains(name.full_schema() + ".*");
 }
 
+const Observed* Snapshot::find(const ObjectId& name) const {
+  if (const auto found = objects.find(name.key()); found != objects.end()) return &found->second;
+  if (!name.is_catalog() || !is_whole()) return nullptr;
+  Observed& catalog =
+      implied_catalogs.try_emplace(name.key(), blank_object(ObjectKind::Catalog, name)).first->second;
+  catalog->stated = kAccessFacts;
+  catalog->is_implied = true;
+  return &catalog;
+}
+
 const ReadError* Snapshot::error_of(const ObjectId& name) const {
   if (errors.empty()) return nullptr;
   for (const std::string& failed :
@@ -166,9 +197,14 @@ void Snapshot::narrow_to(const Strings& wanted_tables, const Strings& wanted_sch
   };
   const auto is_wanted = [&](const ObjectId& name) {
     if (names.contains(name.key())) return true;
-    const Extra asked_by = name.is_in_schema() ? Extra::Functions : Extra::Schemas;
-    return (name.is_relation() || wanted_objects.all.has(asked_by)) && in_wanted_schema(name);
+    if (name.is_relation()) return in_wanted_schema(name);
+    if (name.form == NameForm::Schema && names.contains(name.catalog) &&
+        wanted_objects.of(name.catalog_name()).has(Extra::Schemas))
+      return true;
+
+    return wanted_objects.all.has(*extra_for(kind_of(name))) && in_wanted_schema(name);
   };
+  if (is_whole()) answer_from_whole(*this, wanted_objects);
 
   std::set<std::string> still_covered;
   std::set<std::string> touched_schemas;
@@ -210,20 +246,19 @@ void Snapshot::narrow_to(const Strings& wanted_tables, const Strings& wanted_sch
 }
 
 Reading Snapshot::read(const ObjectId& name, ObjectKind kind) const {
-  const std::string full = name.key();
   if (!looked_at(name)) {
     if (earlier != nullptr) return earlier->read(name, kind);
     return {.error =
                 ReadError{"NOT_IN_SNAPSHOT",
                           fmt::format("The snapshot does not cover {}, so whether it exists is unknown. Take "
                                       "a new snapshot that includes it.",
-                                      full)}};
+                                      name.key())}};
   }
   if (const ReadError* error = error_of(name)) return {.error = *error};
-  const auto found = objects.find(full);
-  if (found == objects.end()) return {};
-  if (auto fault = read_fault(found->second, kind)) return {.error = std::move(fault)};
-  return {.object = &found->second};
+  const Observed* found = find(name);
+  if (found == nullptr) return {};
+  if (auto fault = read_fault(*found, kind)) return {.error = std::move(fault)};
+  return {.object = found};
 }
 
 }  // namespace delta_engine

@@ -11,6 +11,7 @@
 namespace delta_engine {
 
 inline constexpr std::string_view kSchemaNotFound = "SCHEMA_NOT_FOUND";
+inline constexpr std::string_view kDefinitionNotRead = "DEFINITION_NOT_READ";
 
 struct ReadError {
   std::string exception_type;
@@ -39,6 +40,7 @@ enum class Ability : std::uint8_t {
   Access,
   ViewColumnComments,
   EscapesInSignatures,
+  CatalogsAndVolumes,
   RenameWithCatalog,
   ManagedLocation,
   CommentOnView,
@@ -54,6 +56,7 @@ inline constexpr std::string_view kAbilityNames[] = {"tags",
                                                      "access",
                                                      "view-column-comments",
                                                      "escapes-in-signatures",
+                                                     "catalogs-and-volumes",
                                                      "rename-with-catalog",
                                                      "managed-location",
                                                      "comment-on-view",
@@ -63,11 +66,30 @@ inline constexpr std::string_view kAbilityNames[] = {"tags",
 inline constexpr Lookups kUsualLookups{Lookup::Tags, Lookup::Keys, Lookup::Rely, Lookup::Expressions,
                                        Lookup::Checks};
 
-/// What is read only on request. The last two are a schema's.
-enum class Extra : std::uint8_t { Schemas, Functions, Views, Grants, Owners, Tags, Location };
-inline constexpr std::string_view kExtraNames[] = {"schemas", "functions", "views",   "grants",
-                                                   "owners",  "tags",      "location"};
+/// What is read only on request. `Tags` and `Location` are a schema's. With `Schemas`, a catalog that is
+/// named brings its schemas.
+enum class Extra : std::uint8_t {
+  Catalogs,
+  Schemas,
+  Volumes,
+  Functions,
+  MaterializedViews,
+  Views,
+  Grants,
+  Owners,
+  Tags,
+  Location,
+  BeforeDrop
+};
+inline constexpr std::string_view kExtraNames[] = {
+    "catalogs", "schemas", "volumes", "functions", "materialized_views", "views",
+    "grants",   "owners",  "tags",    "location",  "before_drop"};
 using Extras = EnumSet<Extra>;
+
+/// What asks for the objects of a kind. Tables need not be asked for.
+inline std::optional<Extra> extra_for(ObjectKind kind) {
+  return enum_named<Extra>(kExtraNames, traits_of(kind).list);
+}
 
 /// What a read is to get beyond tables.
 struct ObjectReads {
@@ -94,10 +116,15 @@ struct Snapshot {
   std::optional<Caller> caller;
   /// An earlier snapshot that answers for the tables that this one did not look at.
   const Snapshot* earlier = nullptr;
+  /// See `find`.
+  mutable std::map<std::string, Observed> implied_catalogs;
 
   /// Whether it is all of a catalog, so that what it does not list is not there.
   bool is_whole() const { return covers.contains("*"); }
   bool looked_at(const ObjectId& name) const;
+  /// Its entry, fit to plan or not. One that is whole has any catalog that is asked for, as none is ever
+  /// created.
+  const Observed* find(const ObjectId& name) const;
   /// What the read said of the table, or of the schema or catalog that it is in.
   const ReadError* error_of(const ObjectId& name) const;
   /// Whether the object's read failed for want of a schema which was read too, and is absent.

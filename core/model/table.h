@@ -168,6 +168,8 @@ struct HistoryEntry {
 };
 
 struct DeclaredTable : Table {
+  /// It goes without types, as someone else builds the table. Then whatever it leaves out is left alone.
+  bool is_partial = false;
   ExtraColumns extra_columns = ExtraColumns::Refuse;
   Strings absent_properties;
   bool replace_partitioning = false;
@@ -191,6 +193,7 @@ struct InboundKey {
 inline constexpr std::string_view kExternalTable = "EXTERNAL";
 inline constexpr std::string_view kManagedTable = "MANAGED";
 inline constexpr std::string_view kStreamingTable = "STREAMING_TABLE";
+inline constexpr std::string_view kMaterializedView = "MATERIALIZED_VIEW";
 inline constexpr std::string_view kView = "VIEW";
 
 struct LiveTable : Table {

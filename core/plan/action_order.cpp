@@ -23,6 +23,7 @@ SortKey sort_key(const Action& action, bool columns_by_name) {
       Overloaded{
           [](const Grantee& grantee) { return SortKey{grantee.name.text()}; },
           [](const Create&) { return SortKey{}; },
+          [](const Drop&) { return SortKey{}; },
           [](const ReplaceFunction&) { return SortKey{}; },
           [](const SetQuery&) { return SortKey{}; },
           [](const SetOwner&) { return SortKey{}; },

@@ -50,6 +50,11 @@ struct Create {
   /// A view's, if they can be told.
   std::vector<Field> columns;
 };
+/// It is the only action of its object.
+struct Drop {
+  const Observed* object;
+};
+
 struct Revoke : Grantee {};
 struct ReplaceFunction {
   const ObservedFunction* observed;
@@ -208,7 +213,7 @@ struct SetOwner {
 
 /// Within a stage, a plan runs its actions in this order.
 using ActionKind =
-    std::variant<Revoke, Create, ReplaceFunction, SetQuery, Note, RenameTable,
+    std::variant<Revoke, Drop, Create, ReplaceFunction, SetQuery, Note, RenameTable,
                  // Features, mapping and widening are on before anything needs them.
                  EnableTableFeature, SetProperty, UnsetProperty, SetTag, UnsetTag,
                  // Constraints hold their columns, and a self reference holds the primary key.

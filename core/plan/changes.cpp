@@ -165,7 +165,7 @@ Changes describe(const Action& action) {
           },
           [](const Create& create) {
             return create.object->match(
-                [](const DesiredSchema& schema) {
+                [](const DesiredContainer& schema) {
                   return new_object(schema,
                                     schema.location.empty() ? Strings() : Strings{"at " + schema.location});
                 },
@@ -175,6 +175,7 @@ Changes describe(const Action& action) {
                 [](const DesiredTable& table) { return new_table(table); },
                 [](const DesiredView& view) { return new_object(view, {}, view.query); });
           },
+          [](const Drop& drop) { return Changes{removed(Definition, std::string((*drop.object)->noun()))}; },
           [](const ReplaceFunction& change) { return new_function(change); },
           [](const SetQuery& set) {
             if (set.reasons.empty()) return new_sql("query", set.observed->query, set.query);

@@ -19,7 +19,7 @@ struct Neighbours {
   std::map<std::string, const PrimaryKey*> leaving_keys;
   /// The foreign keys that make way for those, by table and lower-case name.
   std::set<std::pair<std::string, std::string>> making_way;
-  /// By name: the schemas whose tags the run manages.
+  /// By name: the schemas and catalogs whose tags the run manages.
   std::map<std::string, const DesiredObject*> schemas;
   /// By the name of a schema: the grants that it is declared with.
   std::map<std::string, Grants> schema_grants;

@@ -129,7 +129,7 @@ TextMap values_of(ObjectFact fact, const Observed& object, const Neighbours& nei
     return values;
   }
   object.match(
-      [&](const ObservedSchema& schema) {
+      [&](const ObservedContainer& schema) {
         if (fact == ObjectFact::Location) values = only(schema.location);
       },
       [&](const ObservedFunction& function) {

@@ -21,14 +21,15 @@ TextMap tags_after(const DesiredObject& desired, TextMap declared, const TextMap
 ObservedTable as_declared(const DesiredTable& desired, const ObservedTable& observed, bool at_fill) {
   ObservedTable table(desired.name);
   table.by_tag = observed.by_tag;
-  table.tags = tags_after(desired, desired.tags, observed.tags, false);
+  table.tags = tags_after(desired, desired.tags, observed.tags, !desired.states(ObjectFact::Tags));
   table.row_filter =
       at_fill || !desired.states(ObjectFact::RowFilter) ? observed.row_filter : desired.row_filter;
   const Matching<Column> matching = match_columns(desired.columns, observed.columns);
   for (const auto& pair : matching.pairs) {
     Column& column = table.columns.emplace_back(*pair.desired);
     if (pair.observed == nullptr) continue;
-    column.tags = tags_after(desired, column.tags, pair.observed->tags, at_fill);
+    column.tags = tags_after(desired, column.tags, pair.observed->tags,
+                             at_fill || (desired.is_partial && !column.states(ColumnFact::Tags)));
     if (at_fill || !column.states(ColumnFact::Mask)) column.mask = pair.observed->mask;
   }
   for (const Column* column : matching.undeclared) {
@@ -59,7 +60,9 @@ bool depends_on_policies(const Action& action, ObjectKind kind) {
   // Its NULLs are counted first.
   if (const auto* set = std::get_if<SetColumnNullability>(&action)) return !set->nullable;
   if (const auto* add = std::get_if<AddColumn>(&action)) return !add->field->nullable;
-  return kind != ObjectKind::View && (changes_tags(action) || is_any<FillColumn>(action));
+  if (is_any<Drop>(action)) return kind == ObjectKind::Function;
+  return kind != ObjectKind::View && kind != ObjectKind::Volume &&
+         (changes_tags(action) || is_any<FillColumn>(action));
 }
 
 std::vector<Guard> guards_before(const TableDrift& drift) {
@@ -76,12 +79,15 @@ std::vector<Guard> guards_at_fill(const TableDrift& drift) {
   std::vector<Guard> guards = guards_before(drift);
   ObservedTable table = as_declared(drift.desired, drift.observed, true);
   std::ranges::move(guards_of(table), std::back_inserter(guards));
-  // The schema's tags may change before the fill or after it.
-  const auto schema = drift.neighbours.schemas.find(table.name.full_schema());
-  if (!table.by_tag || schema == drift.neighbours.schemas.end()) return guards;
+  if (!table.by_tag) return guards;
+  // The tags of its schema and catalog may change before the fill or after it.
   TagPolicies retagged = *table.by_tag;
-  TextMap& tags = retagged.inherited_tags[schema->first];
-  tags = tags_after(*schema->second, schema->second->tags, tags, false);
+  for (const ObjectId& name : table.name.parents()) {
+    const auto parent = drift.neighbours.schemas.find(name.full());
+    if (parent == drift.neighbours.schemas.end()) continue;
+    TextMap& tags = retagged.inherited_tags[parent->first];
+    tags = tags_after(*parent->second, parent->second->tags, tags, false);
+  }
   table.by_tag = std::move(retagged);
   std::ranges::move(guards_of(table), std::back_inserter(guards));
   return guards;

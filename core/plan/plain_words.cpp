@@ -114,6 +114,7 @@ Deed deed_of(const Action& action) {
       Overloaded{
           [](const Note&) { return Deed{"Bookkeeping: update delta-engine's own notes"}; },
           [](const Create& create) { return Deed{"Create the ", std::string((*create.object)->noun())}; },
+          [](const Drop& drop) { return Deed{"Drop the ", std::string((*drop.object)->noun())}; },
           [](const ReplaceFunction&) { return Deed{"Replace the function"}; },
           [](const RenameTable& rename) { return Deed{"Rename the table to ", rename.to.full()}; },
           [](const AlterClustering&) { return Deed{"Set the clustering"}; },

@@ -38,7 +38,7 @@ class Projector {
     object_ = blank_object(desired->kind, desired->name);
     object_->comment = desired->comment;
     object_->stated = kAccessFacts;
-    desired.match([&](const Schema& schema) { *object_.as<Schema>() = schema; },
+    desired.match([&](const Container& schema) { *object_.as<Container>() = schema; },
                   [&](const Function& function) {
                     *object_.as<Function>() = function;
                     object_->tags = create.notes;
@@ -54,6 +54,7 @@ class Projector {
   void create_table(const Table& desired, const Create& create) {
     *object_.as<Table>() = desired;
     table().type = table().location.empty() ? kManagedTable : kExternalTable;
+    if (object_->kind == ObjectKind::MaterializedView) table().type = kMaterializedView;
     table().provider = "delta";
     // CREATE TABLE carries none of these.
     table().checks = {};
@@ -71,6 +72,8 @@ class Projector {
     if (table().primary_key) (*this)(SetPrimaryKey{*table().primary_key});
     index_columns();
   }
+
+  void operator()(const Drop& /*drop*/) { object_->is_dropped = true; }
 
   void operator()(const ReplaceFunction& replace) {
     *object_.as<Function>() = replace.to;
@@ -307,7 +310,8 @@ class Projector {
 
   Column& column(const Identifier& name) {
     // Only the platform knows which columns a query gives.
-    if (object_.as<View>() != nullptr && positions_.try_emplace(name.key(), columns().size()).second)
+    if ((object_.as<View>() != nullptr || object_->unread.has(Lookup::Definition)) &&
+        positions_.try_emplace(name.key(), columns().size()).second)
       columns().push_back(Column{{name}});
     const auto position = positions_.find(name.key());
     if (position == positions_.end()) fail_to_find(name);

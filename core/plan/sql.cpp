@@ -113,8 +113,11 @@ std::string create_table(const Create& create) {
 std::string create_statement(const Create& create, EnumSet<Ability> cannot) {
   const std::string named = (*create.object)->name.sql() + comment_clause((*create.object)->comment);
   return create.object->match(
-      [&](const DesiredSchema& schema) {
-        if (schema.location.empty()) return "CREATE SCHEMA " + named;
+      [&](const DesiredContainer& schema) {
+        if (schema.location.empty()) return "CREATE " + ascii_uppercase(schema.noun()) + " " + named;
+        if (schema.kind == ObjectKind::Volume)
+          return fmt::format("CREATE EXTERNAL VOLUME {} LOCATION {}{}", schema.name.sql(),
+                             sql_literal(schema.location), comment_clause(schema.comment));
         return fmt::format("CREATE SCHEMA {}{} LOCATION {}", named,
                            cannot.has(Ability::ManagedLocation) ? "" : " MANAGED",
                            sql_literal(schema.location));
@@ -158,6 +161,8 @@ Clause clause_of(const Action& action, const Subject& subject, bool merged) {
                                       name_sql(revoke.name))};
           },
           [&](const Create& create) { return Clause{create_statement(create, subject.cannot)}; },
+          // Never CASCADE, so the platform too refuses a schema that holds anything.
+          [&](const Drop&) { return Clause{"DROP " + named}; },
           // CREATE OR REPLACE VIEW would drop the view's grants and tags. A function has no other way.
           [&](const SetQuery& set) { return Clause{alter + "AS " + query_sql(set.query)}; },
           [&](const ReplaceFunction& replace) {
@@ -285,7 +290,8 @@ Clause clause_of(const Action& action, const Subject& subject, bool merged) {
                 fmt::format("GRANT {} ON {} TO {}", join(grant.privileges), as_table, name_sql(grant.name))};
           },
           [&](const SetOwner& set) {
-            return Clause{alter + (subject.streaming ? "SET " : "") + "OWNER TO " + name_sql(set.owner)};
+            const bool has_pipeline = subject.streaming || subject.kind == ObjectKind::MaterializedView;
+            return Clause{alter + (has_pipeline ? "SET " : "") + "OWNER TO " + name_sql(set.owner)};
           },
       },
       action);

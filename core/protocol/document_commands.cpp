@@ -46,6 +46,7 @@ void lint(Json request, JsonWriter& json) {
     Declarations declarations = read_declarations(document);
     check_declarations(declarations);
     check_catalogs(declarations, options);
+    check_moments(declarations, request["now"].text());
     return declarations;
   };
   const Declarations declarations = checked(request["declarations"]);

@@ -56,6 +56,7 @@ void reads(Json request, JsonWriter& json) {
     json.key("tables").texts(needed.tables);
     json.key("schemas").texts(needed.schemas);
     write_objects(json, needed.objects.named);
+    if (!needed.objects.all.empty()) write_set(json.key("with"), needed.objects.all, kExtraNames);
   });
 }
 
@@ -178,7 +179,12 @@ void project(Json request, JsonWriter& json) {
   const Run run(read_input(request, &snapshot), snapshot);
   const Snapshot catalog = read_snapshot(request["onto"], "onto");
   try {
-    write_changed_catalog(json, request["onto"], project_run(run.plans, run.work, catalog));
+    auto changed = project_run(run.plans, run.work, catalog);
+    for (const ObjectReport& object : run.report.objects) {
+      if (object.creates && changed.contains(object.key()))
+        changed.at(object.key())->created_at = request["now"].text();
+    }
+    write_changed_catalog(json, request["onto"], changed);
   } catch (const std::logic_error& error) {
     refuse_if_any({{"onto", {}, fmt::format("The catalog has moved: {}. Plan again.", error.what())}});
   }

@@ -14,7 +14,7 @@ namespace {
 
 void require_one_table(RunInput& input) {
   // One may have a table's name.
-  std::erase_if(input.objects, [](const Desired& object) { return object->kind == ObjectKind::Function; });
+  std::erase_if(input.objects, [](const Desired& object) { return !object->name.is_relation(); });
   Strings names;
   for (const Desired& object : input.objects) {
     if (input.options.select.holds(object->name)) names.push_back(object->name.full());
@@ -59,6 +59,7 @@ RunInput read_input(Json request, const Snapshot* snapshot) {
   Declarations declarations = read_declarations(request["declarations"]);
   check_declarations(declarations);
   check_catalogs(declarations, input.options);
+  check_moments(declarations, request["now"].text());
   refuse_unless_valid(declarations, snapshot, input.options);
   input.objects = std::move(declarations.objects);
   if (request["base"].given()) input.base = sound_objects(request["base"]);

@@ -92,7 +92,9 @@ class Brief {
       if (!tables.empty())
         page_.line(0, "Skipped " + kind + " (not compared or changed): " + first_names(tables));
     }
+    add_list(kRecoveryTitle, recovery_lines(report_));
     add_list("No longer managed (left as they are)", report_.no_longer_managed);
+    add_list(kRetiringTitle, retiring_line(report_));
     add_list("Unmanaged (nobody declares them)", report_.unmanaged);
     if (const std::string source = source_remark(report_); !source.empty())
       page_.line(0, source, Color::Yellow);

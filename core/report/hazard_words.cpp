@@ -31,6 +31,8 @@ std::string aftermath(const ObjectReport& object, const Hazard& hazard) {
   const std::string name = in_quotes(subject);
   switch (hazard.code) {
     case HazardCode::DataLoss:
+      if (object.changes.size() == 1 && object.changes.front().kind == ChangeKind::Definition)
+        return hazard.message;
       return "The table no longer has " + name + "." + way_back(object);
     case HazardCode::RewritesRows:
       return hazard.message + way_back(object);

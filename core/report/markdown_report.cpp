@@ -228,8 +228,9 @@ std::string body(const Report& report, const RenderOptions& options, const Detai
          list("Warnings", table_lines(report, &ObjectReport::warnings), warning) +
          list("Spent hints", spent_hints_line(report), escaped) +
          list(kVersionsTitle, version_lines(report), escaped) + skipped +
+         list(kRecoveryTitle, recovery_lines(report), code) +
          list("No longer managed, and left as they are", report.no_longer_managed, code) +
-         list("Unmanaged", report.unmanaged, code);
+         list(kRetiringTitle, retiring_line(report), escaped) + list("Unmanaged", report.unmanaged, code);
 }
 
 std::string shed_remark(std::string_view what) {

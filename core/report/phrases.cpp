@@ -164,6 +164,11 @@ std::string count_changes(const std::vector<Change>& changes) {
     if (static_cast<ChangeKind>(kind) == ChangeKind::Definition) {
       for (const Change& change : changes) {
         if (change.kind != ChangeKind::Definition || is_shown_already(changes, change)) continue;
+        if (change.operation == Operation::Remove &&
+            enum_named<ObjectKind>(kObjectKindNames, change.subject)) {
+          parts.push_back(change.subject + " dropped");
+          continue;
+        }
         const bool stays = change.subject == "query" && change.after.empty();
         parts.push_back(change.operation == Operation::Add
                             ? "new " + change.subject
@@ -321,6 +326,20 @@ Strings version_lines(const Report& report) {
     if (table.version_before) lines.push_back(table.name + ": " + std::to_string(*table.version_before));
   }
   return lines;
+}
+
+Strings recovery_lines(const Report& report) {
+  Strings lines;
+  for (const ObjectReport& object : report.objects) {
+    if (object.applied || object.state(report.dry_run) == ChangeState::OutcomeUnknown)
+      lines.insert(lines.end(), object.recovery.begin(), object.recovery.end());
+  }
+  return lines;
+}
+
+Strings retiring_line(const Report& report) {
+  if (report.no_longer_managed.empty()) return {};
+  return {"Declare it again, with only its name and this line: retired: " + report.started_at};
 }
 
 std::vector<Step> script_of(const Report& report) {

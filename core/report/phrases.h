@@ -94,6 +94,12 @@ Strings gain_lines(const Report& report);
 inline constexpr std::string_view kGainsTitle = "Who can newly read what";
 /// For each table that an apply has changed.
 Strings version_lines(const Report& report);
+inline constexpr std::string_view kRecoveryTitle = "To bring back what was dropped";
+Strings recovery_lines(const Report& report);
+/// Follows the objects that are no longer managed.
+inline constexpr std::string_view kRetiringTitle = "To drop one of those";
+Strings retiring_line(const Report& report);
+
 inline constexpr std::string_view kVersionsTitle = "Delta versions before this apply";
 
 }  // namespace delta_engine

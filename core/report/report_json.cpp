@@ -137,6 +137,7 @@ void write_object_report(JsonWriter& json, const Report& report, Place own_place
   if (!table.unchecked.empty()) json.key("unchecked").texts(table.unchecked);
   if (!table.probes.empty())
     json.key("probes").objects(table.probes, [&](const Probe& probe) { write_probe(json, probe); });
+  if (!table.recovery.empty()) json.key("recovery").texts(table.recovery);
   if (table.version_before) json.key("version_before").number(*table.version_before);
   if (!dry_run && table.has_changes()) {
     Strings outcomes;
@@ -229,7 +230,8 @@ class ReportReader {
         // A function may share its name with a table, and only a need can be a function.
         for (auto [other, end] = places.equal_range(name); other != end; ++other) {
           if (other->second != place &&
-              (why == Link::Names || report.objects[other->second].kind != ObjectKind::Function))
+              (why == Link::Names ||
+               traits_of(report.objects[other->second].kind).form == NameForm::Relation))
             report.graph.add({why, place, other->second, Force::Blocks, false, columns});
         }
       };
@@ -263,7 +265,8 @@ class ReportReader {
         .unchecked = reader_.texts(entry["unchecked"]),
         .applied = any_place(entry["execution"]["applied"]),
         .probes = each(entry["probes"], &ReportReader::probe),
-        .version_before = reader_.integer(entry["version_before"])};
+        .version_before = reader_.integer(entry["version_before"]),
+        .recovery = reader_.texts(entry["recovery"])};
   }
 
   Gain gain(Json json) {

@@ -146,7 +146,9 @@ void add_summary(Page& page, const Report& report) {
   }
   for (const auto& [kind, tables] : report.skipped)
     add_list(page, "Skipped " + kind + " (not compared or changed)", tables);
+  add_list(page, kRecoveryTitle, recovery_lines(report));
   add_list(page, "No longer managed (left as they are)", report.no_longer_managed);
+  add_list(page, kRetiringTitle, retiring_line(report));
   add_list(page, "Unmanaged (nobody declares them)", report.unmanaged);
   page.block();
   page.line(0, fmt::format("{} ({})", tally(report), duration(report)), Color::Bold);

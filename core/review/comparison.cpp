@@ -237,7 +237,8 @@ Observed wanted_object(const Estate& estate, const ManagedObject& object) {
   actions.insert(actions.end(), last.begin(), last.end());
   Observed after = project(object.settled(), actions);
   if (table != nullptr) show_obstacles(after.get<ObservedTable>(), *table);
-  if (drift->has<LocationChange>() && table == nullptr) *after.as<Schema>() = *object.desired.as<Schema>();
+  if (drift->has<LocationChange>() && table == nullptr)
+    *after.as<Container>() = *object.desired.as<Container>();
   return after;
 }
 
@@ -251,7 +252,8 @@ std::string_view ComparedRow::status() const {
 
 std::vector<ComparedSection> compare_object(const Estate& estate, const ManagedObject& object) {
   const Observed* before = object.found();
-  const Observed after = wanted_object(estate, object);
+  const bool is_gone = object.desired->is_retired() && (before == nullptr || object.leaves());
+  const Observed after = is_gone ? blank_object(object.desired->kind, {}) : wanted_object(estate, object);
   const Relation no_columns;
   std::vector<ComparedSection> sections;
   for (std::size_t at = 0; at < std::size(kSectionTitles); ++at) {
@@ -260,7 +262,7 @@ std::vector<ComparedSection> compare_object(const Estate& estate, const ManagedO
         section == Section::Columns
             ? ColumnRows(object, before == nullptr ? no_columns : relation_of(*before), relation_of(after))
                   .rows
-            : map_rows(shown_in(section, before), shown_in(section, &after));
+            : map_rows(shown_in(section, before), shown_in(section, is_gone ? nullptr : &after));
     if (!rows.empty())
       sections.push_back(
           {at == 0 && object.table() == nullptr ? "General" : kSectionTitles[at], std::move(rows)});

@@ -12,6 +12,7 @@ std::optional<Identifier> broken_by(const Action& action) {
   const auto of_column = [](const Existing& existing) { return Found(existing.observed_path.front()); };
   return std::visit(
       Overloaded{[](const RenameTable&) { return Found(Identifier()); },
+                 [](const Drop&) { return Found(Identifier()); },
                  [&](const DropColumn& drop) { return of_column(drop); },
                  [&](const RenameColumn& rename) { return of_column(rename); },
                  [&](const AlterColumnType& alter) { return of_column(alter); },
@@ -25,12 +26,12 @@ std::optional<Identifier> broken_by(const Action& action) {
 std::vector<Impact> risks_of(const Run& run) {
   std::vector<Impact> risks;
   for (std::size_t at = 0; at < run.plans.size(); ++at) {
-    const ObservedTable* table = run.estate[at].reading.table();
+    const Observed* table = run.estate[at].reading.object;
     const std::vector<Hazard>& hazards = run.report.objects[at].hazards;
-    if (hazards.empty() || table == nullptr) continue;
+    if (hazards.empty() || table == nullptr || !(*table)->name.is_relation()) continue;
     const auto add = [&](auto hazard, Identifier column, bool is_about_size) {
       if (hazard != hazards.end())
-        risks.push_back({run.report.objects[at].name, hazard->code, hazard->subject, table->name,
+        risks.push_back({run.report.objects[at].name, hazard->code, hazard->subject, (*table)->name,
                          std::move(column), is_about_size});
     };
     for (const Action& action : run.plans[at].all_changes()) {

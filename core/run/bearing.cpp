@@ -66,7 +66,7 @@ bool looks_at_all(const Estate& estate, const ViewFollower& views, const Managed
   const auto does = [&](const ManagedObject& round) {
     const AnyDrift drift = estate.drift_of(round);
     return std::ranges::any_of(drift->actions, [&](const Action& action) {
-      return opens(action, object) || is_any<ReplaceFunction>(action);
+      return opens(action, object) || is_any<ReplaceFunction, Drop>(action);
     });
   };
   return views.sets_query(*estate.find(object.desired->name)) || does(object) ||

@@ -102,7 +102,8 @@ void withhold(const Estate& estate, const std::vector<ObjectPlan>& plans, Report
     const ObjectReport& failed = report.objects[cause];
     for (const Edge& edge : failed.is_stopped() ? estate.graph().from(cause) : std::span<const Edge>()) {
       const bool needs_it =
-          edge.link == Link::In || (edge.force != Force::Informs && edge.link != Link::MakesWay);
+          edge.link == Link::In ||
+          (edge.force != Force::Informs && edge.link != Link::MakesWay && edge.link != Link::Frees);
       if (!needs_it || !estate[edge.to].is_selected) continue;
       hold_back(plans[edge.to], Stage::Owner,
                 waits_for(kHeldBack, failed,

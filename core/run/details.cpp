@@ -74,8 +74,13 @@ void add_principals(const DesiredObject& desired, const Identifier& owner_now, c
 }  // namespace
 
 Lookups needed_lookups(const AnyDrift& drift) {
-  Lookups needed{Lookup::Tags, Lookup::Definition};
+  Lookups needed{Lookup::Tags};
   needed.set(Lookup::Location, drift->desired.states(ObjectFact::Location));
+  needed.set(Lookup::Definition, drift->desired.states(ObjectFact::Definition));
+  // All of it is kept, to bring it back.
+  for (const Drop* drop : drift->each<Drop>()) {
+    if (const auto* dropped = drop->object->as<ObservedTable>()) return possible_lookups(*dropped);
+  }
   const auto* table = drift.as<TableDrift>();
   if (table == nullptr) return needed;
   needed.set(Lookup::Keys, table->desired.manages_keys());
@@ -114,7 +119,8 @@ void DetailFinder::add_facts() {
     if (object.reading.object == nullptr) continue;
     const AnyDrift& drift = drifts_of(object).front();
     add_principals(*object.desired, drift->observed.owner, drift->actions, details_.principals);
-    if (drift->has<ReplaceFunction>()) details_.functions.insert(drift->observed.name.key());
+    if (drift->has<ReplaceFunction>() || (drift->has<Drop>() && drift->desired.kind == ObjectKind::Function))
+      details_.functions.insert(drift->observed.name.key());
     const ObservedTable* observed = object.reading.table();
     if (observed == nullptr) continue;
     Lookups needed;
@@ -155,7 +161,7 @@ void DetailFinder::add_rights() {
   for (Place place = 0; place < estate_.selected().size(); ++place) {
     const ManagedObject& object = estate_[place];
     const DesiredObject& desired = *object.desired;
-    if (object.reading.absent() && needs_rights(first_access(desired), desired.kind))
+    if (object.is_new() && needs_rights(first_access(desired), desired.kind))
       details_.rights.insert(desired.name.schema_name().key());
     if (object.reading.object == nullptr) continue;
     const auto asks = [&](const AnyDrift& drift) {
@@ -185,7 +191,7 @@ void DetailFinder::add_objects() {
   bool redefines = false;
   for (Place place = 0; place < estate_.selected().size(); ++place) {
     const ManagedObject& object = estate_[place];
-    if (object.reading.error || object.deferred()) continue;
+    if (object.reading.error || object.deferred() || object.desired->is_retired()) continue;
     Actions actions = object.reading.absent() ? creation(object.desired) : Actions();
     for (const AnyDrift& round : drifts_of(object))
       std::ranges::copy(round->actions, std::back_inserter(actions));

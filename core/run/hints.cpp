@@ -76,6 +76,12 @@ void question_new_tables(const Estate& estate, const Estate& base, Report& repor
   }
   for (Place place = 0; place < report.objects.size(); ++place) {
     ObjectReport& table = report.objects[place];
+    const auto was = base.place_of(estate[place].desired->name);
+    if (estate[place].table() != nullptr && !estate[place].desired->is_retired() && was &&
+        base[*was].desired->is_retired())
+      table.warnings.emplace_back(
+          "The base retires this table. A target that has had the drop gets an empty one, and any other "
+          "keeps the old rows. Apply the base everywhere first, or undrop the table.");
     if (left.empty() || !table.creates || estate[place].table() == nullptr || table.failed()) continue;
     const DesiredTable& desired = *estate[place].table();
     const auto former = left.find(shape(desired));

@@ -41,7 +41,7 @@ std::optional<Objection> objection_to_pairs(const ManagedObject& object, const F
   for (std::size_t at = 0; at < key.columns.size(); ++at) {
     const Column& local = *object.table()->column(key.columns[at]);
     const Column& remote = *parent.column(key.referenced[at]);
-    if (same_type(local.type, remote.type) ||
+    if (!local.type.is_known() || !remote.type.is_known() || same_type(local.type, remote.type) ||
         (&parent == observed_parent && satisfies(remote.type, local.type, "")))
       continue;
     if (excused && keeps_type(local, object.reading.table()) && keeps_type(remote, observed_parent)) continue;
@@ -88,9 +88,15 @@ std::optional<Objection> objection_to(const Estate& estate, const ManagedObject&
   }
 
   const ManagedObject& parent = estate[*parent_place];
+  // Its retirement is refused for this key.
+  if (parent.desired->is_retired()) return std::nullopt;
   // A view has no key.
   const Table keyless;
-  if (auto objection = objection_to_pairs(object, key, parent.table() == nullptr ? keyless : *parent.table(),
+  const Table* keyed = parent.table();
+  if (keyed != nullptr && parent.table()->is_partial && !keyed->primary_key &&
+      parent.reading.table() != nullptr)
+    keyed = parent.reading.table();
+  if (auto objection = objection_to_pairs(object, key, keyed == nullptr ? keyless : *keyed,
                                           parent.reading.table(), excused))
     return objection;
   if (!options.untangles_keys && &parent != &object && parent.cycle == object.cycle) {

@@ -27,6 +27,7 @@
 #include "core/run/explanation.h"
 #include "core/run/hints.h"
 #include "core/run/key_checks.h"
+#include "core/run/retirement.h"
 #include "core/run/rules.h"
 
 namespace delta_engine {
@@ -34,10 +35,13 @@ namespace {
 
 void add_warnings(const ManagedObject& object, const Strings& statements, Strings& warnings) {
   if (object.deferred()) {
-    warnings.push_back(
-        fmt::format("The table does not exist, and scope {} cannot create it, so it is deferred. If it "
-                    "should exist, check its name.",
-                    name_in(kScopeNames, object.desired->scope)));
+    const DesiredObject& desired = *object.desired;
+    warnings.push_back(fmt::format(
+        "The {} does not exist, and {} cannot create it, so it is deferred. If it should exist, check its "
+        "name.",
+        desired.noun(),
+        traits_of(desired.kind).is_created ? fmt::format("scope {}", name_in(kScopeNames, desired.scope))
+                                           : "delta-engine"));
   }
   const ObservedTable* table = object.reading.table();
   for (const auto& property : table == nullptr ? TextMap() : object.table()->properties) {
@@ -149,7 +153,7 @@ void write_statements(const Estate& estate, ObjectPlan& plan) {
                   table != nullptr && table->is_streaming(), estate.snapshot().cannot};
   std::size_t done = 0;
   for (const auto group : group_actions(plan.script, estate.options().merges_statements,
-                                        subject.streaming || plan.object->table() == nullptr)) {
+                                        subject.streaming || desired.kind != ObjectKind::Table)) {
     plan.statements.push_back({compile(group, subject), purpose_of(group), done += group.size()});
     if (is_any<RenameTable>(group.front())) subject.name = desired.name;
   }
@@ -157,7 +161,7 @@ void write_statements(const Estate& estate, ObjectPlan& plan) {
 
 /// A fill, a conversion and the drop of what they read each take several statements.
 bool brings_about(const Action& step, HazardCode code) {
-  if (code == HazardCode::DataLoss) return is_any<DropColumn>(step);
+  if (code == HazardCode::DataLoss) return is_any<Drop, DropColumn>(step);
   if (code == HazardCode::RewritesRows) return is_any<UpdateRows>(step);
   return code != HazardCode::BreaksReaders || !is_any<AddColumn, UpdateRows>(step);
 }
@@ -203,7 +207,9 @@ ObjectReport ObjectPlanner::plan(Place place, ObjectPlan& plan) {
       report.failures.back().message +=
           fmt::format(" To have it created, declare it and select it: schemas: [{{ catalog: {}, name: {} }}]",
                       yaml_scalar(name.catalog), yaml_scalar(name.schema));
-  } else if (!report.deferred && accept_rounds(place, plan, report)) {
+  } else if (!report.deferred && (object.desired->is_retired() && !estate_.options().stamp
+                                      ? retire(place, plan, report)
+                                      : accept_rounds(place, plan, report))) {
     write_statements(estate_, plan);
     for (const Statement& statement : plan.statements) report.statements.push_back(statement.sql);
     explain_statements(estate_, plan, report);
@@ -214,6 +220,29 @@ ObjectReport ObjectPlanner::plan(Place place, ObjectPlan& plan) {
   add_warnings(object, report.statements, report.warnings);
   place_hazards(plan, report);
   return report;
+}
+
+bool ObjectPlanner::retire(Place place, ObjectPlan& plan, ObjectReport& report) {
+  const ManagedObject& object = *plan.object;
+  if (object.leaves()) {
+    plan.changes.emplace_back(Drop{object.reading.object}).id = 1;
+    report.changes = describe_plainly(plan.changes.front(), object.reading.object);
+    report.changes.front().action = 1;
+    report.hazards =
+        find_hazards(*object.desired, plan.changes, nullptr, estate_.neighbours(), estate_.options());
+    std::ranges::move(retirement_hazards(estate_, object), std::back_inserter(report.hazards));
+    std::ranges::stable_sort(report.hazards, {}, &Hazard::code);
+  }
+  append(report.warnings, retirement_warnings(object));
+  report.planned = judge(Round::Retirement, {estate_, place, plan, report, nullptr, nullptr, report.hazards});
+  if (!report.planned) {
+    report.rejected_changes = std::exchange(report.changes, {});
+  } else if (object.leaves()) {
+    list_consents(estate_, plan, nullptr, report.hazards, report);
+    plan.script = plan.changes;
+    report.recovery = statements_to_recover(estate_, object);
+  }
+  return report.planned;
 }
 
 bool ObjectPlanner::accept_rounds(Place place, ObjectPlan& plan, ObjectReport& report) {

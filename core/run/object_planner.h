@@ -20,6 +20,7 @@ class ObjectPlanner {
   ObjectReport plan(Place place, ObjectPlan& plan);
 
  private:
+  bool retire(Place place, ObjectPlan& plan, ObjectReport& report);
   bool accept_rounds(Place place, ObjectPlan& plan, ObjectReport& report);
   /// Its actions are numbered on from `last_id`.
   bool accept(Place place, ObjectPlan& plan, ObjectReport& report, ActionId& last_id);

@@ -266,7 +266,8 @@ Strings ProbeQuery::columns() const {
 }
 
 std::optional<ProbeQuery> probe_of(const Estate& estate, const std::vector<ObjectPlan>& plans, Place place) {
-  if (plans[place].script.empty() || estate[place].settled_table() == nullptr) return std::nullopt;
+  if (plans[place].script.empty() || estate[place].leaves() || estate[place].settled_table() == nullptr)
+    return std::nullopt;
   ProbeQuery query = ProbeWriter(estate, plans).write(plans[place]);
   return query.probes.empty() ? std::nullopt : std::optional(std::move(query));
 }

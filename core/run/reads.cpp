@@ -12,7 +12,7 @@ void add_sources_of_views(const std::vector<Desired>& objects, const auto& is_wa
   }
   for (const Desired& object : named.empty() ? std::span<const Desired>() : objects) {
     if (!named.contains(object->name.key())) continue;
-    const bool is_table = object.as<Table>() != nullptr;
+    const bool is_table = object->kind == ObjectKind::Table;
     if (is_table) reads.tables.insert(object->name.key());
     if (const Extras extras = extras_of(object); !is_table || !extras.empty())
       reads.objects.named[object->name.key()] = extras;
@@ -23,15 +23,21 @@ void add_sources_of_views(const std::vector<Desired>& objects, const auto& is_wa
 
 Extras extras_of(const Desired& object) {
   Extras extras = object.match(
-      [](const DesiredSchema& schema) {
+      [](const DesiredContainer& schema) {
         Extras own;
         // Its tags hold the notes on its consents.
         own.set(Extra::Tags, schema.states(ObjectFact::Tags) || !schema.accepted.empty());
         own.set(Extra::Location, schema.states(ObjectFact::Location));
         return own;
       },
-      [](const DesiredFunction&) { return Extras(); }, [](const DesiredTable&) { return Extras(); },
+      [](const DesiredFunction&) { return Extras(); },
+      [](const DesiredTable& table) {
+        return table.kind == ObjectKind::Table ? Extras() : Extras{Extra::MaterializedViews};
+      },
       [](const DesiredView&) { return Extras{Extra::Views}; });
+  // All of it is kept, to bring it back.
+  if (object->is_retired())
+    return extras | Extras{Extra::BeforeDrop, Extra::Grants, Extra::Owners, Extra::Tags, Extra::Location};
   extras.set(Extra::Grants, object->states(ObjectFact::Grants));
   // The owner shows whether the caller sees all of the grants.
   extras.set(Extra::Owners, object->states(ObjectFact::Grants) || object->states(ObjectFact::Owner));
@@ -56,14 +62,17 @@ Reads needed_reads(const RunInput& input, const std::optional<Strings>& only) {
   const auto abandoned = input.abandoned_renames();
   Reads reads;
   for (const Desired& object : input.objects) {
-    if (!is_wanted(object) || object.as<Table>() == nullptr) continue;
+    if (!is_wanted(object)) continue;
+    if (input.options.unmanaged && !object->name.is_catalog())
+      reads.schemas.insert(object->name.full_schema());
+    if (object->kind != ObjectKind::Table) continue;
     for (std::string& name : reads_of(object)) reads.tables.insert(std::move(name));
     if (const auto renamed = abandoned.find(object->name.key()); renamed != abandoned.end())
       reads.tables.insert(renamed->second.key());
-    if (input.options.unmanaged) reads.schemas.insert(object->name.full_schema());
   }
   for (const Desired& object : input.objects) {
-    const Extras extras = extras_of(object);
+    Extras extras = extras_of(object);
+    extras.set(Extra::Schemas, input.options.unmanaged && object->name.is_catalog());
     if (!input.options.select.holds(object->name) || (object.as<Table>() != nullptr && extras.empty()))
       continue;
     std::vector<ObjectId> names = former_names(object);
@@ -73,6 +82,7 @@ Reads needed_reads(const RunInput& input, const std::optional<Strings>& only) {
     }
   }
   add_sources_of_views(input.objects, is_wanted, reads);
+  if (input.options.unmanaged) reads.objects.all = {Extra::Functions, Extra::Volumes};
   return reads;
 }
 

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "core/graph/view_follower.h"
+#include "core/model/moment.h"
 #include "core/plan/changes.h"
 #include "core/plan/diff/key_diff.h"
 #include "core/plan/projection.h"
@@ -35,7 +36,7 @@ class CatalogProjector {
     projected->is_implied = false;
     const Observed& after = objects[new_key] = std::move(projected);
     if (after->name != name) follow_rename(name, after->name);
-    if (const auto* table = after.as<ObservedTable>()) link(*table);
+    if (const auto* table = after.as<ObservedTable>(); table != nullptr && !table->is_dropped) link(*table);
     return after;
   }
 
@@ -49,9 +50,8 @@ class CatalogProjector {
     if (const auto edited = objects.find(key); edited != objects.end()) return &edited->second;
     const Snapshot& source =
         catalog_.earlier == nullptr || catalog_.looked_at(name) ? catalog_ : *catalog_.earlier;
-    const auto stored = source.objects.find(key);
-    if (stored == source.objects.end() || renames_.contains(key)) return nullptr;
-    return &(objects[key] = stored->second);
+    const Observed* stored = source.find(name);
+    return stored == nullptr || renames_.contains(key) ? nullptr : &(objects[key] = *stored);
   }
 
  private:
@@ -179,6 +179,7 @@ std::map<Place, Strings> rehearse(const Estate& estate, const std::vector<Object
 }
 
 Snapshot assume_catalog(std::vector<Desired> objects) {
+  std::erase_if(objects, [](const Desired& object) { return object->is_retired(); });
   Snapshot catalog{.covers = {"*"}};
   const Estate estate(std::move(objects), catalog, PlanOptions());
   CatalogProjector projector(catalog);
@@ -188,7 +189,14 @@ Snapshot assume_catalog(std::vector<Desired> objects) {
     Actions& actions = plans.emplace_back(creation(object.desired));
     views.follow(plans.size() - 1, std::get<Create>(actions.front()));
     if (object.table() != nullptr) name_clashing_keys(actions, *object.table(), nullptr, {});
-    projector.apply(object, std::span(actions).first(1));
+    // A catalog is always there.
+    if (!object.desired->name.is_catalog()) projector.apply(object, std::span(actions).first(1));
+    Observed& made = *projector.edit(object.desired->name);
+    made->comment = object.desired->comment;
+    made->created_at = kLongAgo;
+    const bool is_partial =
+        object.table() == nullptr ? made.as<View>() != nullptr && !object.query : object.table()->is_partial;
+    made->unread.set(Lookup::Definition, is_partial);
   }
   // Keys are added once every parent exists.
   for (Place place = 0; place < plans.size(); ++place) {

@@ -85,6 +85,8 @@ struct ObjectReport {
   std::optional<std::size_t> applied;
   std::vector<Probe> probes;
   std::optional<std::int64_t> version_before;
+  /// Of one that is dropped: the statements that bring it back.
+  Strings recovery;
 
   const std::vector<Change>& shown_changes() const { return planned ? changes : rejected_changes; }
   std::string key() const { return ObjectId::key_of(name, traits_of(kind).form); }

@@ -22,6 +22,7 @@
 #include "core/run/careful_order.h"
 #include "core/run/hints.h"
 #include "core/run/probes.h"
+#include "core/run/retirement.h"
 
 namespace delta_engine {
 namespace {
@@ -164,6 +165,10 @@ struct Rule {
 // Failures are reported in this order.
 constexpr Rule kRules[] = {
     {Round::Stamp, "NothingToStamp", stamp_needs_a_table},
+    {Round::Retirement, "StillInUse", retired_must_be_unused},
+    {Round::Retirement, "MayBeAnotherObject", retired_must_be_the_same},
+    {Round::Retirement, "HazardNotAccepted", hazards_need_consent},
+    {Round::Retirement, "DataLossNotAccepted", lasting_loss_needs_consent},
     {Round::Laws, "ColumnSpellingMustMatchCatalog", spelling_must_match},
     {Round::Laws, "StreamingTableAnnotationsOnly", streaming_takes_only_annotations},
     {Round::Laws, "AccessNotRead", access_must_be_read},

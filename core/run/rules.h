@@ -12,6 +12,8 @@ namespace delta_engine {
 enum class Round : std::uint8_t {
   /// It takes the place of the laws when only notes are to change.
   Stamp,
+  /// It is the only round for an object that is retired, until the rehearsal.
+  Retirement,
   /// Whether its declaration may act on it at all.
   Laws,
   /// Whether its differences can be closed safely.

@@ -33,12 +33,13 @@ Report report_on_others(const RunInput& input, const Snapshot& snapshot) {
   for (const Desired& object : input.objects) {
     declared.insert(object->name.key());
     for (const ObjectId& former : former_names(object)) declared.insert(former.key());
-    if (object.as<Table>() != nullptr && input.options.select.holds(object->name))
-      schemas.insert(object->name.full_schema());
+    if (input.options.select.holds(object->name))
+      schemas.insert(object->name.is_catalog() ? object->name.catalog : object->name.full_schema());
   }
   if (input.base) {
     for (const Desired& object : *input.base) {
-      if (!declared.contains(object->name.key()) && input.options.select.holds(object->name))
+      if (!declared.contains(object->name.key()) && !object->is_retired() &&
+          input.options.select.holds(object->name))
         report.no_longer_managed.push_back(object->name.full());
     }
     std::ranges::sort(report.no_longer_managed);
@@ -47,13 +48,15 @@ Report report_on_others(const RunInput& input, const Snapshot& snapshot) {
     std::set<std::string> seen;
     for (const auto& [name, object] : snapshot.objects) {
       const auto* table = object.as<ObservedTable>();
-      if (table != nullptr && is_manageable(*table) && !table->properties.has(kLedgerMark)) seen.insert(name);
+      if (object->kind != ObjectKind::Table || (is_manageable(*table) && !table->properties.has(kLedgerMark)))
+        seen.insert(name);
     }
     for (const auto& error : snapshot.errors) {
-      if (!error.first.ends_with('*') && !error.first.ends_with("()")) seen.insert(error.first);
+      if (!error.first.ends_with('*')) seen.insert(error.first);
     }
     for (const std::string& name : seen) {
-      if (!declared.contains(name) && schemas.contains(name.substr(0, name.rfind('.'))))
+      if (!declared.contains(name) && has_text(name, ".") &&
+          schemas.contains(name.substr(0, name.rfind('.'))))
         report.unmanaged.push_back(name);
     }
   }

@@ -32,7 +32,7 @@ const COMMANDS: Definition[] = [
         flags.noBatch(),
         flag("--probe", "count the rows that the plan would fail on or lose values from"),
         flag("--impact", "name the views and readers that a drop, rename or conversion affects"),
-        flag("--unmanaged", "list the tables of the declared schemas that nobody declares"),
+        flag("--unmanaged", "list what nobody declares in the declared schemas and catalogs"),
         flag("--base <git-ref>", "tell this change from drift that was there at this ref"),
         flag("--changed", "plan only what differs from --base, and what that needs or affects"),
         flag("--quick", "take the catalog's table listing as proof that a table has nothing to do"),

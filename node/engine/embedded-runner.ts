@@ -38,7 +38,7 @@ export class EmbeddedRunner implements Runner {
       );
       ran = { planned, outcomes };
       if (cancelled || outcomes.length === 0) return undefined;
-      return this.core.call("project", { ...input, onto: current });
+      return this.core.call("project", { ...input, onto: current, now: new Date().toISOString() });
     });
     if (!ran) throw new TypeError("The catalog's update() never called the function that it was given.");
     const total = ran.outcomes.reduce((sum, { applied }) => sum + applied, 0);

@@ -4,7 +4,7 @@ import type { PlanSettings } from "../../wasm/boundary/documents.js";
 import type { Defaults } from "../../wasm/declarations/collect-tables.js";
 import type { Spellings } from "../../wasm/declarations/escape-names.js";
 import { entriesIn } from "../../wasm/declarations/lists.js";
-import { member } from "../../wasm/declarations/mapping.js";
+import { catalogOf } from "../../wasm/declarations/mapping.js";
 import { fillVariables, type Variables } from "../../wasm/declarations/variables.js";
 import { errorWithSuggestions, type Locate } from "../files/source-error.js";
 import type { ConfigDocument, TargetSection } from "./config-shape.js";
@@ -128,7 +128,7 @@ export function environmentOf(
   return core.call("environment", {
     own: namesOf(own),
     others: others.map(namesOf),
-    declared: [...new Set(entries.map(({ declaration }) => member(declaration, "catalog")))],
+    declared: [...new Set(entries.map(({ declaration }) => catalogOf(declaration)))],
   });
 }
 

@@ -4,7 +4,7 @@ import { createJiti, type Jiti } from "jiti";
 import { formatPath, messageOf } from "../../wasm/boundary/errors.js";
 import type { Documents } from "../../wasm/declarations/collect-tables.js";
 import { LISTS } from "../../wasm/declarations/lists.js";
-import { isMapping, type Mapping } from "../../wasm/declarations/mapping.js";
+import { isMapping, type Mapping, member } from "../../wasm/declarations/mapping.js";
 import type { Path } from "../../wasm/declarations/marks.js";
 import { lossesAmong } from "../../wasm/declarations/plain-data.js";
 import { Lines } from "../../wasm/declarations/position.js";
@@ -18,6 +18,7 @@ const isTable = (value: unknown): boolean =>
   isMapping(value) &&
   "name" in value &&
   ("columns" in value ||
+    ("schema" in value && ("retired" in value || "scope" in value)) ||
     (("catalog" in value || "schema" in value) && Object.values(value).some(isColumnList)));
 const isTableList = (value: unknown): value is unknown[] => Array.isArray(value) && value.some(isTable);
 const isNamedList = (value: unknown): boolean =>
@@ -26,7 +27,7 @@ const isDocument = (value: unknown): value is Mapping =>
   isMapping(value) &&
   (Array.isArray(value.tables)
     ? value.tables.length === 0 || isTableList(value.tables)
-    : !("name" in value) && LISTS.some((list) => isNamedList(value[list])));
+    : !("name" in value) && LISTS.some((list) => isNamedList(member(value, list))));
 
 const bundled = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
 

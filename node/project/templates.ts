@@ -1,4 +1,4 @@
-// Gives tables what the config's templates and the target's overrides say.
+// Gives objects what the config's templates and the target's overrides say.
 import type { Core } from "../../wasm/boundary/core.js";
 import { InputError } from "../../wasm/boundary/errors.js";
 import type { Commands } from "../../wasm/boundary/protocol.js";
@@ -22,7 +22,7 @@ export interface ExpandedDeclarations extends LoadedDeclarations {
   sharedAt(path: Path): SharedValue | undefined;
   /** The paths of the values that the config gives. */
   shared: SharedValue["path"][];
-  /** The globs of the overrides that match no table. */
+  /** The globs of the overrides that match nothing. */
   unmatched?: string[];
   /** The templates and this target's overrides, with their variables filled in. */
   sharing: Record<"templates" | "overrides", Mapping>;
@@ -92,7 +92,7 @@ export async function expandTemplates(
   const sharedAt = (path: Path) => shared.get(identity(path));
   return {
     ...unchanged,
-    declarations: { ...declarations, tables: expanded.tables },
+    declarations: { ...declarations, ...expanded.declarations },
     shared: expanded.shared.flatMap(({ path, hidden }) => (hidden ? [] : [path])),
     sharedAt,
     unmatched: expanded.unmatched,

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { lstat, readFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { groupBy } from "../../wasm/boundary/groups.js";
+import { keyOf } from "../../wasm/boundary/report-document.js";
 import { redactData } from "../../wasm/boundary/secrets.js";
 import type { Spellings } from "../../wasm/declarations/escape-names.js";
 import { type Entry, entriesIn, isDocument } from "../../wasm/declarations/lists.js";
@@ -53,9 +54,9 @@ function filledName({ declaration }: Entry, variables: Variables | undefined): s
   return nameOf(rewritePlaces(declaration, (text) => text.replace(VARIABLE, value)));
 }
 
-/** A function and a table may have the same name. */
+/** A function, a volume and a table may have the same name. */
 const identity = (entry: Entry, variables?: Variables): string =>
-  filledName(entry, variables) + (entry.list === "functions" ? "()" : "");
+  keyOf(entry.list.slice(0, -1), filledName(entry, variables));
 
 /** For a file that did not load, as when one of its variables is not set. */
 async function listsSeveral(path: string): Promise<boolean> {
@@ -90,7 +91,8 @@ export async function writeDeclarations(
     const own = identity(table, variables);
     // A variable without a value goes by its own name, unless that is another object's.
     const plain = variables ? name.replace(VARIABLE, "$1") : name;
-    const stem = own !== name && known.has(name) ? own : taken.has(plain) ? name : plain;
+    const isShared = [name, `${name}()`].some((other) => other !== own && known.has(other));
+    const stem = own !== name && isShared ? own : taken.has(plain) ? name : plain;
     const usual = join(folder, fileName(stem, format));
     taken.add(plain);
     const file = declaredIn.get(own) ?? usual;

@@ -32,6 +32,16 @@ export function declarationsSchema(setAside) {
   const { $schema, properties: lists, definitions } = JSON.parse(JSON.stringify(described), lenient);
   definitions.TableDeclaration.patternProperties = { "^\\$schema$": { type: "string" } };
   definitions.TableDeclaration.properties.use.type = ["array", "string"];
+  // The core says when these are needed: not by what is retired, nor by what others build.
+  const isShort = { anyOf: ["retired", "scope"].map((key) => ({ required: [key] })) };
+  for (const name of ["TableDeclaration", "ViewDeclaration", "FunctionDeclaration"]) {
+    const { required } = definitions[name];
+    const typed = name === "TableDeclaration" && {
+      properties: { columns: { type: "array", items: { type: "object", required: ["type"] } } },
+    };
+    Object.assign(definitions[name], { required: ["name"] }, choose(isShort, {}, { required, ...typed }));
+    if (typed) definitions.ColumnDeclaration.required = ["name"];
+  }
   const fallback = { description: "For the objects in this file that name none.", type: TEXT };
   const place = { catalog: fallback, schema: fallback };
   const file = {

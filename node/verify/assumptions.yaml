@@ -108,6 +108,25 @@ rounds:
             }
       otherwise: A schema with a comment or tags fails, or never plans empty.
 
+    - name: A volume reads back as declared, with its owner and grants
+      needs: Unity Catalog
+      steps:
+        - declare: { volumes: [{ name: files, comment: Scans, tags: { delta_engine_v: volume } }] }
+        - sql: GRANT READ VOLUME ON VOLUME $S.files TO $ME
+      shows: { $NAME.files/: { access_control: { owner: $WHO, grants: { $WHO: [READ VOLUME] } } } }
+      otherwise: A declared volume fails, or never plans empty.
+
+    - name: A dropped table is listed, and UNDROP brings it back with its rows
+      needs: Unity Catalog
+      steps:
+        - given: [CREATE TABLE $S.gone (id INT) USING delta, INSERT INTO $S.gone (id) VALUES (7)]
+        - sql: DROP TABLE $S.gone
+        - { query: SHOW TABLES DROPPED IN $S, gives: [{ tableName: gone }] }
+        - sql: UNDROP TABLE $S.gone
+        - { query: SELECT id FROM $S.gone, gives: [{ id: 7 }] }
+      otherwise: A plan may promise that a drop can be undone when it cannot.
+      avoid: retiring tables
+
     - name: A SQL function reads back as declared
       id: function
       steps:
@@ -403,6 +422,24 @@ rounds:
         - { query: DESCRIBE HISTORY $S.source LIMIT 1, gives: [{ version: "*" }] }
       otherwise: A report has no version_before, from which to recover lost values.
 
+    - name: When a table was created, and what uses it, can be read
+      after: [view]
+      steps:
+        - plan: { tables: [{ name: source, retired: "2020-01-01T00:00:00Z" }] }
+          gives:
+            has_changes: false
+            has_failures: false
+            snapshot: { tables: [{ before_drop: { used_by: [$NAME.shown, $NAME.starred] } }] }
+      otherwise: A retired table is never dropped, or is dropped while a view reads it.
+      avoid: retiring
+
+    - name: DROP SCHEMA is refused for a schema that holds anything
+      after: [view]
+      steps:
+        - refused: DROP SCHEMA $S
+      otherwise: A retired schema could take along what you cannot see.
+      avoid: retiring schemas
+
     - name: The views on a column are found, and its lineage can be asked for
       after: [view]
       needs: Unity Catalog
@@ -608,7 +645,11 @@ rounds:
       beyond: a second schema and an external location
       otherwise: Such a change fails.
 
-    - name: A streaming table takes comments, tags and masks through ALTER STREAMING TABLE
+    - name: A catalog takes a comment, tags, grants and an owner, and they read back
+      beyond: a catalog of its own
+      otherwise: A declared catalog fails, or never plans empty.
+
+    - name: A streaming table and a materialized view take comments, tags, masks and an owner through their own ALTER
       beyond: a pipeline
       otherwise: Such a change fails.
 

@@ -46,7 +46,7 @@ export async function readFor(
     extras.set(key, [...(extras.get(key) ?? []), "views", ...access]);
   }
   const objects = Array.from(extras, ([name, wanted]) => ({ name, with: wanted }));
-  const tables = [...extras.keys()].filter((key) => key.split(".").length === 3 && !key.endsWith("()"));
+  const tables = [...extras.keys()].filter((key) => key.split(".").length === 3 && !/(\(\)|\/)$/.test(key));
   return backend.read(snapshotRead(core, { tables, schemas: [], objects }), call);
 }
 

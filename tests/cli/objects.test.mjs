@@ -40,7 +40,8 @@ for (const [where, target, format] of [
     };
     folder.write({ "estate/all.json": [] });
     const first = await imported("dev", "dev");
-    assert.equal(first.length, 11);
+    // A local catalog has no entry for a catalog that nobody has declared.
+    assert.equal(first.length, target.local ? 11 : 12);
     assert.doesNotMatch(first.join().replace("lake/dev", ""), /dev/);
     await succeeds(folder.run("plan dev -t dev --fail-on-changes"));
     await succeeds(folder.run("apply dev -t prod"));
@@ -59,7 +60,7 @@ test("a bare import writes masks and filters, and says what else there is", asyn
   assert.doesNotMatch(text, /grants|owner/);
   assert.match(
     stdout,
-    /dev.silver.phones: it is a view; --with views.*Not imported: schemas, functions, views, grants, owners/s,
+    /dev.silver.phones: it is a view; --with views.*Not imported: catalogs, schemas, volumes, functions, materialized_views, views, grants, owners/s,
   );
 });
 

@@ -267,7 +267,7 @@ test("so does all else that turns a policy off", async (t) => {
     [
       mask({ when: "WHEN has_tag('zone')" }),
       "silver",
-      /tables inherit/,
+      /tables in it inherit/,
       ({ declared }) => (declared.schemas[0].tags = {}),
     ],
     [

@@ -4,6 +4,7 @@ import { HAND_EDITS } from "./team/by-hand.mjs";
 import { COLUMN_EDITS } from "./team/column-edits.mjs";
 import { EDITS } from "./team/edits.mjs";
 import { PARTS } from "./team/estate.mjs";
+import { ESTATE_EDITS } from "./team/estate-edits.mjs";
 import { FAULTS, MOMENTS, RACE } from "./team/faults.mjs";
 import { ACCESS_EDITS, TABLE_EDITS } from "./team/object-edits.mjs";
 import { TARGETS } from "./world/site.mjs";
@@ -113,7 +114,7 @@ const ACCESS = Object.keys(ACCESS_EDITS);
 
 /** Faults lie where edits meet, so most teams keep to one corner: a weight, the edits, and what they are about. */
 const CORNERS = [
-  [3, Object.keys(EDITS)],
+  [3, [...ROWS, ...ACCESS]],
   [2, ROWS, { table: "trips" }],
   [2, ROWS, { table: "hubs" }],
   [
@@ -152,6 +153,21 @@ const steps = weighted(
   ),
 );
 
+/** One team in three also does some of these, each at some place in its history. */
+const asides = weighted(
+  [2, fc.constant([])],
+  [
+    1,
+    fc.array(fc.tuple(fc.nat(40), editOf("edit", EDITS, [...Object.keys(ESTATE_EDITS), "retire"])), {
+      minLength: 1,
+      maxLength: 3,
+    }),
+  ],
+);
+
 /** Without `unbiased`, fast-check would make its first value a small one. */
-export const scriptOf = (seed) =>
-  fc.sample(fc.record({ has, steps }), { seed, numRuns: 1, unbiased: true })[0];
+export function scriptOf(seed) {
+  const [drawn] = fc.sample(fc.record({ has, steps, asides }), { seed, numRuns: 1, unbiased: true });
+  for (const [place, edit] of drawn.asides) drawn.steps.splice(place % drawn.steps.length, 0, edit);
+  return { has: drawn.has, steps: drawn.steps };
+}

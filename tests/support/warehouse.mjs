@@ -23,7 +23,7 @@ const ROUTES = {
   warehouse: /^GET \/api\/2\.0\/sql\/warehouses\/([^/]+)$/,
   table: /^GET \/api\/2\.1\/unity-catalog\/tables\/([^/]+)$/,
   listing: /^GET \/api\/2\.1\/unity-catalog\/tables$/,
-  schema: /^GET \/api\/2\.1\/unity-catalog\/schemas\/([^/]+)$/,
+  schema: /^GET \/api\/2\.1\/unity-catalog\/(?:schemas|catalogs)\/([^/]+)$/,
   policies: /^GET \/api\/2\.1\/unity-catalog\/policies\/(\w+)\/([^/]+)$/,
   function: /^GET \/api\/2\.1\/unity-catalog\/functions\/([^/]+)$/,
   other: /^/,

@@ -45,6 +45,8 @@ export const BENDS = {
   "Primary and foreign keys": listsNothing(/WHERE unique_constraint_schema/),
   "Tags on tables": listsNothing(/column_tags/),
   "A schema's comment": listsNothing(/schema_tags/),
+  "A volume reads": listsNothing(/volume_tags/),
+  "A dropped table": ignores(/^UNDROP/),
   "A SQL function": answers(/routines/, "amount * 10", "amount * 10.0BD"),
   "A view reads back": answers(/^DESCRIBE/, "SELECT id, note", "SELECT source.id, source.note"),
   "Masks and row filters": ({ catalog }) => Object.assign(catalog, { runtime: 16.4 }),
@@ -87,6 +89,8 @@ export const BENDS = {
     Object.assign(view.columns[0], { type: { name: "bigint" } }),
   ),
   "A table's history": answers(/^DESCRIBE HISTORY/, "version", "revision"),
+  "When a table was created": listsNothing(/LIKE/),
+  "DROP SCHEMA is refused": ignores(/^DROP SCHEMA [^I]/),
   "The views on a column": listsNothing(/LIKE/),
 
   "ALTER VIEW … AS keeps": also(/^ALTER VIEW .* AS /, "shown", (view) => Object.assign(view, { grants: [] })),

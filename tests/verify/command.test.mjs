@@ -58,7 +58,7 @@ describe("verify", { concurrency: 2 }, () => {
     );
     assert.deepEqual(new Set(principals), new Set(["`ci@example.com`"]));
     assert.ok(ddl.filter((sql) => /^CREATE (TABLE|VIEW)/.test(sql)).length <= 15);
-    assert.ok(statements.length <= 300, `${statements.length} statements`);
+    assert.ok(statements.length <= 360, `${statements.length} statements`);
   });
 
   test("it creates nothing without consent, a catalog, the right to, or a fit --out", async (t) => {

@@ -7,8 +7,6 @@ import type * as report from "./report-document.js";
 type Item<List extends readonly unknown[] | undefined> = NonNullable<List>[number];
 
 export interface CoreWords {
-  kDocumentKeys: keyof document.Declarations | "$schema";
-
   kScopeNames: document.Scope;
   kExtraColumnsNames: document.TableDeclaration["extra_columns"];
   kHazardNames: document.HazardCode;
@@ -32,6 +30,6 @@ export interface CoreWords {
   kLintLevelNames: protocol.LintLevel;
   kNamingNames: protocol.LintSettings["naming"];
   kProgressNames: protocol.Standing["state"];
-  kExtraNames: protocol.Extra | "tags" | "location";
+  kExtraNames: protocol.Extra | protocol.OwnExtra;
   kEditNames: protocol.Edit["kind"];
 }

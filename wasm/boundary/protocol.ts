@@ -131,13 +131,24 @@ export interface Details {
 }
 
 /** What is read only on request. */
-export const EXTRAS = ["schemas", "functions", "views", "grants", "owners"] as const;
+export const EXTRAS = [
+  "catalogs",
+  "schemas",
+  "volumes",
+  "functions",
+  "materialized_views",
+  "views",
+  "grants",
+  "owners",
+] as const;
 export type Extra = (typeof EXTRAS)[number];
+/** Only for an object that is named. */
+export type OwnExtra = "tags" | "location" | "before_drop";
 
 /** What a read is to get beyond tables. */
 export interface ObjectReads {
-  /** Schemas (`catalog.schema`), functions (`catalog.schema.name()`), views, and tables whose access is wanted. */
-  objects?: readonly { name: string; with: readonly (Extra | "tags" | "location")[] }[] | undefined;
+  /** Objects that are no tables, named as in a snapshot's `covers`, and tables of which more is wanted. */
+  objects?: readonly { name: string; with: readonly (Extra | OwnExtra)[] }[] | undefined;
   /** For everything that is read. */
   with?: readonly Extra[] | undefined;
 }
@@ -360,7 +371,7 @@ export interface Commands {
    */
   conclude: { request: { report: RunReport; outcomes?: ObjectOutcome[]; done?: true }; result: RunReport };
   /** The catalog `onto` after the plan's steps. The tables that they change must be `unmoved` in it. */
-  project: { request: PlanInput & { onto: Snapshot }; result: Snapshot };
+  project: { request: PlanInput & { onto: Snapshot; now: string }; result: Snapshot };
   /** What a read of these tables and schemas would find in the snapshot. */
   excerpt: {
     request: { snapshot: Snapshot; tables: readonly string[]; schemas: readonly string[] } & ObjectReads;
@@ -374,6 +385,7 @@ export interface Commands {
   lint: {
     request: Pick<PlanInput, "declarations" | "base" | "options"> & {
       config?: LintConfig | undefined;
+      now?: string;
       /** The names of those that are defined. */
       variables?: string[];
     };
@@ -384,9 +396,9 @@ export interface Commands {
   expand: {
     request: { declarations: Declarations; config: Record<"templates" | "overrides", unknown> };
     result: {
-      tables: Declarations["tables"];
+      declarations: Partial<Declarations>;
       shared: { path: Problem["path"]; from: Problem["path"]; hidden: boolean }[];
-      /** The globs of the overrides that match no table. */
+      /** The globs of the overrides that match nothing. */
       unmatched: string[];
       problems: Omit<Problem, "document">[];
     };

@@ -1,4 +1,5 @@
 import type { RunReport, TableReport } from "../../core/documents/report.js";
+import { groupBy } from "./groups.js";
 
 export type * from "../../core/documents/report.js";
 
@@ -9,14 +10,19 @@ export const entriesOf = ({ tables, objects }: Pick<RunReport, "tables" | "objec
 /** What to call a report's entries together. */
 export const nounOf = ({ objects }: Pick<RunReport, "objects">): string => (objects ? "object" : "table");
 
-/** What the core calls an object outside a report. A function may share its name with a table. */
-export const keyOf = (kind: string | undefined, name: string): string =>
-  kind === "function" && !name.endsWith("()") ? `${name}()` : name;
+const KEY_ENDS: Record<string, string> = { function: "()", volume: "/" };
 
-/** The report, with a function that shares its name called by its key. */
+/** What the core calls an object outside a report. A function or a volume may share its name with a table. */
+export function keyOf(kind: string | undefined, name: string): string {
+  const end = KEY_ENDS[kind ?? ""] ?? "";
+  return name.endsWith(end) ? name : name + end;
+}
+
+/** The report, with a function or volume that shares its name called by its key. */
 export function withDistinctNames(report: RunReport): RunReport {
-  const relations = new Set(entriesOf(report).flatMap(({ kind, name }) => (kind === "function" ? [] : name)));
-  const called = (kind: string | undefined, name: string) => (relations.has(name) ? keyOf(kind, name) : name);
+  const holders = groupBy(entriesOf(report), ({ name }) => name);
+  const called = (kind: string | undefined, name: string) =>
+    Number(holders.get(name)?.length) > 1 ? keyOf(kind, name) : name;
   if (!report.objects?.some(({ kind, name }) => called(kind, name) !== name)) return report;
   return {
     ...report,

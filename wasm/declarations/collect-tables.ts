@@ -1,6 +1,6 @@
 // From documents as people shape them to the plain lists that the core takes.
 import type { Declaration } from "../boundary/documents.js";
-import { type Entry, entryFinder, LISTS, type List } from "./lists.js";
+import { type Entry, entryFinder, LISTS, type List, placeKeys } from "./lists.js";
 import { findKey, isMapping, type Mapping, member, spelling } from "./mapping.js";
 import type { Path, Side } from "./marks.js";
 import type { ParsedText } from "./parse.js";
@@ -156,15 +156,19 @@ class Collector {
   #entry(list: List, written: unknown, path: Path, defaults: Inherited): void {
     const inherited: Collected["inherited"] = {};
     let declaration = rewritePlaces(written, (text, _, at) => String(this.#fill(text, at)), path);
-    for (const key of list === "schemas" ? (["catalog"] as const) : DEFAULT_KEYS) {
+    for (const key of placeKeys(list)) {
       const fallback = defaults[key];
       if (!fallback || !isMapping(declaration) || findKey(declaration, key)) continue;
       declaration = { ...declaration, [key]: this.#fill(fallback.value, fallback.path ?? path) };
       inherited[key] = fallback.path;
     }
     const place = {
-      catalog: member(written as Mapping, "catalog") ?? defaults.catalog?.value,
-      schema: member(written as Mapping, list === "schemas" ? "name" : "schema") ?? defaults.schema?.value,
+      catalog:
+        member(written as Mapping, list === "catalogs" ? "name" : "catalog") ?? defaults.catalog?.value,
+      schema:
+        list === "catalogs"
+          ? undefined
+          : (member(written as Mapping, list === "schemas" ? "name" : "schema") ?? defaults.schema?.value),
     };
     this.entries.push({ list, declaration: declaration as Declaration, path, inherited, place });
   }

@@ -35,7 +35,8 @@ export function escapeNames<Declared>(
   const schemaKey = own("schema") === undefined ? "name" : "schema";
   const spell: Rewrite = (text, holds, at) => {
     if (holds === "sql") return text.replace(IN_SQL, inSql);
-    if (holds === "text")
+    const isCatalog = at.join() === "name" && path.length === 0 && own("catalog") === undefined;
+    if (holds === "text" && !isCatalog)
       return (at.join() === schemaKey && spelt(String(own("catalog")), text)) || escaped(text);
     const parts = text.split(".");
     return parts

@@ -1,8 +1,16 @@
 import type { Declaration, Declarations } from "../boundary/documents.js";
-import { isMapping } from "./mapping.js";
+import { isMapping, member } from "./mapping.js";
 
 /** The lists of a declarations document. */
-export const LISTS = ["schemas", "functions", "tables", "views"] as const;
+export const LISTS = [
+  "catalogs",
+  "schemas",
+  "volumes",
+  "functions",
+  "tables",
+  "materialized_views",
+  "views",
+] as const;
 export type List = (typeof LISTS)[number];
 
 export interface Entry {
@@ -10,12 +18,16 @@ export interface Entry {
   declaration: Declaration;
 }
 
+/** The keys that say where an object of this list lies. */
+export const placeKeys = (list: List) =>
+  (["catalog", "schema"] as const).slice(0, list === "catalogs" ? 0 : list === "schemas" ? 1 : 2);
+
 export const isDocument = (value: unknown): value is Declarations =>
-  isMapping(value) && !("name" in value) && LISTS.some((list) => Array.isArray(value[list]));
+  isMapping(value) && !("name" in value) && LISTS.some((list) => Array.isArray(member(value, list)));
 
 export const entriesIn = (declarations: Partial<Declarations>): (Entry & { index: number })[] =>
   LISTS.flatMap((list) =>
-    (declarations[list] ?? []).map((declaration, index) => ({ list, declaration, index })),
+    (member(declarations, list) ?? []).map((declaration, index) => ({ list, declaration, index })),
   );
 
 /** Only `tables` is there when it is empty. */

@@ -34,10 +34,13 @@ export function member<Holder extends object, Name extends keyof Holder & string
   return Object(holder)[(findKey(Object(holder), name) ?? name) as Name];
 }
 
-/** A schema has no `schema`. */
-export function nameOf(table: { catalog: string; schema?: string; name: string }): string {
-  return [member(table, "catalog"), member(table, "schema") ?? [], member(table, "name")]
+/** A schema has no `schema`, and a catalog has only a name. */
+export function nameOf(table: { catalog?: string; schema?: string; name: string }): string {
+  return [member(table, "catalog") ?? [], member(table, "schema") ?? [], member(table, "name")]
     .flat()
     .join(".")
     .toLowerCase();
 }
+
+export const catalogOf = (declaration: { catalog?: string; name: string }): string =>
+  member(declaration, "catalog") ?? member(declaration, "name");

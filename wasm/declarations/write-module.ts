@@ -5,13 +5,21 @@ import type { Entry } from "./lists.js";
 import { isMapping } from "./mapping.js";
 
 const WIDTH = 100;
-const BUILDERS = { schemas: "schema", functions: "sqlFunction", tables: "deltaTable", views: "view" };
+const BUILDERS = {
+  catalogs: "catalog",
+  schemas: "schema",
+  volumes: "volume",
+  functions: "sqlFunction",
+  tables: "deltaTable",
+  materialized_views: "materializedView",
+  views: "view",
+};
 
 const RESERVED = new Set(
   `arguments await break case catch class const continue debugger default delete do else enum eval export exports
   extends false finally for function if implements import in instanceof interface let module new null package private
   protected public require return static super switch then this throw true try typeof undefined var void while with
-  yield column deltaTable schema sqlFunction view`.split(/\s+/),
+  yield column catalog deltaTable materializedView schema sqlFunction view volume`.split(/\s+/),
 );
 
 const camelCase = (name: string): string =>

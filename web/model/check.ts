@@ -58,6 +58,7 @@ const sqlOf = (table: TableReport) => table.planned_sql_statements;
 
 const TABLE_PARTS: Parts<TableReport> = {
   SQL: sqlOf,
+  "statements to bring it back": (table) => table.recovery,
   status: (table) => [
     table.kind,
     table.status,
@@ -84,7 +85,7 @@ const RUN_PARTS: Parts<RunReport> = {
   snapshot: (run) => [run.catalog_read, run.snapshot_taken_at],
   "extent of the read": (run) => [run.quick, run.not_looked_at, run.unread_files],
   "list of what was skipped": (run) => run.skipped,
-  "list of unmanaged tables": (run) => [run.unmanaged, run.no_longer_managed],
+  "list of unmanaged objects": (run) => [run.unmanaged, run.no_longer_managed],
   "list of what is newly readable": (run) => run.newly_readable,
   "order of statements": (run) => run.steps,
 };

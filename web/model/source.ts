@@ -64,7 +64,8 @@ export function readSource(core: Core, source: Pick<Source, "format" | "settings
   const declarations = documentOf(read.entries);
   if (!settings) return { ...read, tables: declarations.tables, problems: [] };
   const { templates, overrides } = settings;
-  return { ...read, ...core.call("expand", { declarations, config: { templates, overrides } }) };
+  const expanded = core.call("expand", { declarations, config: { templates, overrides } });
+  return { ...read, tables: expanded.declarations.tables ?? [], problems: expanded.problems };
 }
 
 export function sourceOf(

@@ -94,16 +94,21 @@ function Columns({ failures, hazards }: { failures: Finding[]; hazards: Finding[
   );
 }
 
-function LeftAlone({ title, names }: { title: string; names: string[] }) {
+function LeftAlone({ title, names, now }: { title: string; names: string[]; now?: string }) {
   if (names.length === 0) return null;
   return (
     <section class="card">
       <h3>
-        {title} <span class="aside">{count(names.length, "table")}, left as found</span>
+        {title} <span class="aside">{count(names.length, "object")}, left as found</span>
       </h3>
       <Few items={names} most={8} class="names">
         {(name) => <code>{visible(name)}</code>}
       </Few>
+      {now && (
+        <p class="muted">
+          To drop one, declare it again, with only its name and this line: <code>retired: {now}</code>
+        </p>
+      )}
     </section>
   );
 }
@@ -204,7 +209,7 @@ export function Findings({ report, hasBase, failures, hazards }: Props) {
       {Object.entries(report.skipped ?? {}).map(([kind, names]) => (
         <LeftAlone key={kind} title={`Skipped ${kind}`} names={names} />
       ))}
-      <LeftAlone title="No longer managed" names={report.no_longer_managed} />
+      <LeftAlone title="No longer managed" names={report.no_longer_managed} now={report.started_at} />
       <LeftAlone title="Declared by nobody" names={report.unmanaged} />
     </>
   );

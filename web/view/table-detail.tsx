@@ -2,6 +2,7 @@ import { useMemo, useState } from "preact/hooks";
 import { keyOf, type RunReport, type TableReport } from "../../wasm/boundary/report-document.js";
 import { statusBadge, wasRead } from "../model/labels.js";
 import { waitsItsTurn } from "../model/turns.js";
+import { visible } from "../model/words.js";
 import { Changes } from "./changes.js";
 import { Comparison } from "./comparison.js";
 import { KeyDiagram } from "./key-diagram.js";
@@ -45,6 +46,12 @@ export function TableDetail({ table, report, planner }: Props) {
             <BeforeAndAfter planner={planner} table={table} />
           )}
           <Sql table={table} waits={waitsItsTurn(report, name)} />
+          {table.recovery && (
+            <section>
+              <h4>To bring it back</h4>
+              <pre class="details">{visible(table.recovery.map((sql) => `${sql};`).join("\n"))}</pre>
+            </section>
+          )}
           {planner && !table.kind && <KeyDiagram index={planner.shown} name={name} />}
         </>
       )}

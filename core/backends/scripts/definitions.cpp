@@ -109,7 +109,7 @@ void read_own(Statement& sql, ObservedTable& table) {
   }
 }
 
-void read_own(Statement& sql, ObservedSchema& schema) {
+void read_own(Statement& sql, ObservedContainer& schema) {
   do {
     if (sql.take("managed location") || sql.take("location"))
       schema.location = checked_location(sql.take_text());

@@ -1,5 +1,7 @@
 #include "core/backends/spark/function_description.h"
 
+#include <fmt/format.h>
+
 #include "core/model/query.h"
 #include "core/model/type_parser.h"
 
@@ -28,6 +30,15 @@ void add_parameter(std::string_view line, ObservedFunction& function) {
   function.undeclarable = "Spark's description of its parameters is not clear";
 }
 
+/// From `Mon Mar 02 09:30:00 UTC 2026`. Another zone's short name stays, so the time counts as not known.
+std::string in_iso_form(std::string_view time) {
+  const auto parts = split(trimmed(time), ' ');
+  constexpr std::string_view kMonths = "JanFebMarAprMayJunJulAugSepOctNovDec";
+  if (parts.size() != 6 || !has_text(kMonths, parts[1])) return {};
+  return fmt::format("{}-{:02}-{}T{} {}", parts[5], static_cast<int>(kMonths.find(parts[1]) / 3) + 1,
+                     parts[2], parts[3], parts[4]);
+}
+
 }  // namespace
 
 ObservedFunction read_function_description(const ObjectId& name, Json rows) {
@@ -42,6 +53,7 @@ ObservedFunction read_function_description(const ObjectId& name, Json rows) {
     if (heading == "Type") is_scalar = value == "SCALAR";
     if (heading == "Input" && value != "()") add_parameter(value, function);
     if (heading == "Returns") function.returns = parse_type(trimmed(value)).type;
+    if (heading == "Create Time") function.created_at = in_iso_form(value);
     if (heading == "Comment") function.comment = value;
     if (heading == "Body") function.body = restore_catalog_in_calls(value, name.catalog);
   }

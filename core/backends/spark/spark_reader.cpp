@@ -98,8 +98,9 @@ class SparkReader final : public CatalogReader {
     return table;
   }
 
-  Strings functions_of(const SchemaName& where) override {
+  Strings names_in(const SchemaName& where, NameForm form) override {
     Strings names;
+    if (form == NameForm::Volume) return names;
     for (const Json row : in_schema(where, {"SHOW USER FUNCTIONS IN " + schema_sql(where), {"function"}})) {
       // The session's own functions are listed too.
       if (const auto name = ObjectId::parse(row["function"].text())) names.push_back(name->own);
@@ -107,8 +108,13 @@ class SparkReader final : public CatalogReader {
     return names;
   }
 
-  std::optional<ObservedSchema> schema(const ObjectId& name, Extras /*extras*/) override {
-    ObservedSchema found(name);
+  std::optional<ObservedContainer> container(const ObjectId& name, Extras /*extras*/) override {
+    ObservedContainer found(name, kind_of(name));
+    if (name.is_in_schema()) return std::nullopt;
+    if (name.is_catalog()) {
+      schemas_of(name.catalog);
+      return found;
+    }
     // Spark shows a location for every schema, in words of its own.
     found.unread = {Lookup::Location};
     const auto fault = fault_of([&] {
@@ -121,7 +127,7 @@ class SparkReader final : public CatalogReader {
   }
 
   std::optional<ObservedFunction> function(const ObjectId& name, bool /*with_users*/) override {
-    if (!contains(functions_of(SchemaName::of(name)), name.own)) return std::nullopt;
+    if (!contains(names_in(SchemaName::of(name), NameForm::Function), name.own)) return std::nullopt;
     ObservedFunction found = read_function_description(
         name, answers_.get({"DESCRIBE FUNCTION EXTENDED " + name.sql(), {"function_desc"}}));
     found.used_by.emplace();
@@ -133,14 +139,38 @@ class SparkReader final : public CatalogReader {
     // They come from the columns that the query selects, and no statement could put them back.
     for (Column& column : view.columns) column.comment.clear();
   }
+  ObservedTable materialized_view(const ObjectId& name) override {
+    throw ReadFault("UNSUPPORTED_RELATION", "Spark cannot change the materialized view " + name.full() + ".");
+  }
+
+  /// Spark keeps no time for a schema, and nothing that it drops.
+  std::string look_before_drop(const Observed& object, BeforeDrop& found) override {
+    found.recovery_hours = 0;
+    found.recoverable.emplace();
+    const std::string name = object->name.sql();
+    if (object.as<Table>() != nullptr)
+      return std::string(answers_.cell({"DESCRIBE DETAIL " + name, {"createdat"}}));
+    if (object.as<View>() != nullptr)
+      return std::string(
+          JsonDocument(answers_.cell(describe_as_json(object->name))).root()["created_time"].text());
+    return object->created_at;
+  }
+
   void add_access(ObservedObject& object, bool /*with_grants*/) override { object.stated = kAccessFacts; }
   std::optional<Caller> caller(const ReadOrder& /*order*/) override { return std::nullopt; }
 
-  /// Spark cannot search, so each view of the catalog is read, once.
-  std::vector<ViewText> views_naming(const ObjectId& name) override {
-    std::vector<ViewText> views;
+  /// Spark cannot search, so each view or function of the catalog is read, once.
+  std::vector<Definition> definitions_naming(const ObjectId& name, NameForm form) override {
+    std::vector<Definition> views;
     Together together;
     const auto add_schema = [&](const std::string& schema) {
+      if (form == NameForm::Function) {
+        for (const std::string& own : names_in({name.catalog, schema}, form)) {
+          const ObjectId id = ObjectId::of(name.catalog, schema, own, form);
+          together.run([&] { views.push_back({id, function(id, false)->body}); });
+        }
+        return;
+      }
       for (const Json row : answers_.get(
                {"SHOW VIEWS IN " + schema_sql({name.catalog, schema}), {"viewname", "istemporary"}})) {
         if (row["istemporary"].text() == "true") continue;
@@ -170,6 +200,7 @@ class SparkReader final : public CatalogReader {
                        Ability::Access,
                        Ability::ViewColumnComments,
                        Ability::EscapesInSignatures,
+                       Ability::CatalogsAndVolumes,
                        Ability::RenameWithCatalog,
                        Ability::ManagedLocation,
                        Ability::CommentOnView,

@@ -15,18 +15,6 @@ Request who_is_admin() {
   return {"SELECT metastore_owner FROM `system`.information_schema.metastores", {"metastore_owner"}};
 }
 
-struct AccessQueries {
-  SchemaQuery owners;
-  std::string_view owner;
-  SchemaQuery privileges;
-};
-
-AccessQueries queries_for(const ObjectId& name) {
-  if (name.is_relation()) return {SchemaQuery::TableOwners, "table_owner", SchemaQuery::TablePrivileges};
-  if (name.is_in_schema()) return {SchemaQuery::Routines, "routine_owner", SchemaQuery::RoutinePrivileges};
-  return {SchemaQuery::SchemaFacts, "schema_owner", SchemaQuery::SchemaPrivileges};
-}
-
 constexpr std::string_view kChanging[] = {kManage, kAllPrivileges, "MODIFY", "CREATE TABLE",
                                           "CREATE FUNCTION"};
 
@@ -41,10 +29,12 @@ void add_granted(Grants& grants, Json principal, Json privilege) {
 
 /// Whether a row of `SHOW GRANTS` is about a parent. An unknown type is neither that nor the object's own.
 bool is_inherited(Json row, ObjectKind kind) {
-  constexpr std::string_view kOwnTypes[] = {"TABLE", "VIEW", "STREAMING_TABLE", "STREAMING TABLE",
-                                            "FUNCTION"};
+  constexpr std::string_view kOwnTypes[] = {
+      "TABLE",    "VIEW",  "STREAMING_TABLE", "STREAMING TABLE", "MATERIALIZED_VIEW", "MATERIALIZED VIEW",
+      "FUNCTION", "VOLUME"};
   const std::string type = ascii_uppercase(row["objecttype"].text());
-  if (type == "CATALOG" || type == "METASTORE") return true;
+  if (type == "METASTORE") return true;
+  if (type == "CATALOG") return kind != ObjectKind::Catalog;
   if (type == "SCHEMA" || type == "DATABASE") return kind != ObjectKind::Schema;
   if (!contains(kOwnTypes, type)) throw unreadable("SHOW GRANTS", "a row is about a " + in_quotes(type));
   return false;
@@ -68,8 +58,8 @@ std::optional<bool> GrantReader::includes_caller(const Identifier& principal) {
 }
 
 Identifier GrantReader::shown_owner(const ObjectId& name) {
-  const AccessQueries queries = queries_for(name);
-  const Rows& rows = views_.rows(queries.owners, SchemaName::of(name), name.last_part());
+  const ObjectQueries& queries = queries_for(name);
+  const Rows& rows = views_.rows(queries.facts, name);
   return rows.empty() ? Identifier() : name_in_cell(rows.front()[queries.owner]);
 }
 
@@ -90,8 +80,8 @@ bool GrantReader::caller_owns_parent(const ObjectId& name) {
       fmt::format("SELECT catalog_owner FROM {}.information_schema.catalogs WHERE catalog_name = {}",
                   backticked(name.catalog), sql_literal(name.catalog)),
       {"catalog_owner"}};
-  return includes_caller(shown_owner(name.schema_name())) == true || caller_owns(of_catalog) == true ||
-         caller_owns(who_is_admin()) == true;
+  return (!name.is_catalog() && includes_caller(shown_owner(name.schema_name())) == true) ||
+         caller_owns(of_catalog) == true || caller_owns(who_is_admin()) == true;
 }
 
 Rights GrantReader::rights_on(const ObjectId& name) {
@@ -102,7 +92,7 @@ Rights GrantReader::rights_on(const ObjectId& name) {
     if (caller_owns_parent(name)) rights.privileges.emplace(kManage);
   });
   // Everyone finds their own grants here, with those that the object inherits.
-  for (const Json row : views_.rows(queries_for(name).privileges, SchemaName::of(name), name.last_part())) {
+  for (const Json row : views_.rows(queries_for(name).privileges, name)) {
     const std::string privilege = privilege_name(row["privilege_type"].text());
     if (privilege != "SELECT" && !contains(kChanging, privilege)) continue;
     together.run([&] {
@@ -126,8 +116,8 @@ std::optional<Grants> GrantReader::grants_of(const Object& object, const Identif
   const bool is_owner = includes_caller(owner) == true;
   Grants grants;
   // Anyone else finds only their own grants here, even with MANAGE.
-  if (is_owner && is_relation) {
-    for (const Json row : views_.rows(SchemaQuery::TablePrivileges, SchemaName::of(name), name.own)) {
+  if (is_owner && (is_relation || name.form == NameForm::Volume)) {
+    for (const Json row : views_.rows(queries_for(name).privileges, name)) {
       if (row["inherited_from"].text() == "NONE" || row["inherited_from"].text().empty())
         add_granted(grants, row["grantee"], row["privilege_type"]);
     }

@@ -42,6 +42,17 @@ constexpr ViewQuery kViewQueries[] = {
     {"schema_privileges", "schema_name", "schema_name", "schema_name grantee privilege_type"},
     {"column_masks", "table_schema", "table_name", "table_name column_name mask_name using_columns"},
     {"row_filters", "table_schema", "table_name", "table_name filter_name target_columns"},
+    {"catalogs", "catalog_name", "catalog_name", "catalog_name catalog_owner comment"},
+    {"catalog_tags", "catalog_name", "catalog_name", "catalog_name tag_name tag_value"},
+    {"catalog_privileges", "catalog_name", "catalog_name", "catalog_name grantee privilege_type"},
+    {"volumes", "volume_schema", "volume_name", "volume_name volume_type volume_owner comment"},
+    {"volume_tags", "schema_name", "volume_name", "volume_name tag_name tag_value"},
+    {"volume_privileges", "volume_schema", "volume_name",
+     "volume_name grantee privilege_type inherited_from"},
+    {"volumes", "volume_schema", "volume_name", "volume_name storage_location"},
+    {"schemata", "schema_name", "schema_name", "schema_name created"},
+    {"routines", "routine_schema", "routine_name", "routine_name created"},
+    {"tables", "table_schema", "table_name", "table_name created"},
 };
 
 const ViewQuery& view_query(SchemaQuery query) { return kViewQueries[static_cast<std::size_t>(query)]; }
@@ -64,8 +75,8 @@ std::string in_schema(const Request& all, const ViewQuery& query, const std::str
 
 /// A row without its names would be put down to no table, whose facts would then pass for absent.
 void require_names(Json row) {
-  constexpr std::string_view kNames[] = {"schema_name", "table_name", "column_name", "constraint_name",
-                                         "constraint_type"};
+  constexpr std::string_view kNames[] = {"schema_name",     "table_name",  "column_name", "constraint_name",
+                                         "constraint_type", "volume_name", "catalog_name"};
   for (const Json cell : row) {
     if (cell.text().empty() && contains(kNames, cell.key()))
       throw ReadFault("RESULT_INCOMPLETE", fmt::format("A row has no {}.", cell.key()));
@@ -73,6 +84,18 @@ void require_names(Json row) {
 }
 
 }  // namespace
+
+const ObjectQueries& queries_for(const ObjectId& name) {
+  using enum SchemaQuery;
+  // In the order of NameForm.
+  static constexpr ObjectQueries kQueries[] = {
+      {CatalogFacts, "catalog_owner", CatalogPrivileges, CatalogTags},
+      {SchemaFacts, "schema_owner", SchemaPrivileges, SchemaTags, SchemaCreation},
+      {Volumes, "volume_owner", VolumePrivileges, VolumeTags},
+      {Routines, "routine_owner", RoutinePrivileges, {}, RoutineCreation},
+      {TableOwners, "table_owner", TablePrivileges, TableTags, TableCreation}};
+  return kQueries[static_cast<std::size_t>(name.form)];
+}
 
 InformationSchema::InformationSchema(Answers& answers, const ReadOrder& order)
     : answers_(answers), narrow_(order.recheck) {
@@ -99,8 +122,9 @@ Json InformationSchema::select(const Request& request, const std::string& catalo
     for (const Json row : all) require_names(row);
     return all;
   } catch (ReadFault& fault) {
-    // `schemata` is not found only when its catalog is not.
-    if (view == "schemata" && fault.is_not_found()) throw missing("CATALOG_NOT_FOUND", "catalog " + catalog);
+    // These are not found only when their catalog is not.
+    if ((view == "schemata" || view == "catalogs") && fault.is_not_found())
+      throw missing("CATALOG_NOT_FOUND", "catalog " + catalog);
     if (!fault.stopped)
       fault.message = fmt::format("Cannot read {}.information_schema.{}: {}", catalog, view, fault.message);
     throw;
@@ -134,7 +158,8 @@ const InformationSchema::Result& InformationSchema::result(SchemaQuery query, co
   const ViewQuery& view = view_query(query);
   Request request = select_all(view, where.catalog);
   request.text = in_schema(request, view, where.schema);
-  if (narrow_ && !key.empty()) request.text += fmt::format(" AND {} = {}", view.key, sql_literal(key));
+  if (narrow_ && !key.empty() && view.key != view.schema)
+    request.text += fmt::format(" AND {} = {}", view.key, sql_literal(key));
   const auto [entry, is_new] = results_.try_emplace(request.text);
   Result& found = entry->second;
   if (!is_new) return found;

@@ -31,7 +31,28 @@ enum class SchemaQuery : std::uint8_t {
   SchemaPrivileges,
   Masks,
   RowFilters,
+  CatalogFacts,
+  CatalogTags,
+  CatalogPrivileges,
+  Volumes,
+  VolumeTags,
+  VolumePrivileges,
+  VolumeLocations,
+  SchemaCreation,
+  RoutineCreation,
+  TableCreation,
 };
+
+/// Where the facts about the objects of one form of name are.
+struct ObjectQueries {
+  SchemaQuery facts;
+  /// A column of that.
+  std::string_view owner;
+  SchemaQuery privileges;
+  std::optional<SchemaQuery> tags, creation;
+};
+
+const ObjectQueries& queries_for(const ObjectId& name);
 
 using Rows = std::vector<Json>;
 
@@ -47,6 +68,10 @@ class InformationSchema {
   const std::map<std::string, Rows>& groups(SchemaQuery query, const SchemaName& where,
                                             const std::string& key);
   const Rows& rows(SchemaQuery query, const SchemaName& where, const std::string& key);
+
+  const Rows& rows(SchemaQuery query, const ObjectId& name) {
+    return rows(query, SchemaName::of(name), name.last_part());
+  }
 
   Strings schemas_of(const std::string& catalog);
   void require_schema(const SchemaName& where);

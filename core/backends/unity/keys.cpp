@@ -94,6 +94,13 @@ void add_children(InformationSchema& views, const KeyName& key, std::vector<Inbo
 
 }  // namespace
 
+std::vector<InboundKey> keys_referring_to(InformationSchema& views, const ObservedTable& table) {
+  std::vector<InboundKey> children = table.referenced_by;
+  for (const UniqueKey& key : table.unique_keys)
+    add_children(views, {SchemaName::of(table.name), key.name.text()}, children);
+  return children;
+}
+
 bool is_key_row(Json row) { return row["constraint_type"].text() != "CHECK"; }
 
 void read_keys(InformationSchema& views, std::string_view described, ObservedTable& table) {

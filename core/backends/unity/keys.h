@@ -10,6 +10,9 @@ namespace delta_engine {
 /// `table_constraints`.
 void read_keys(InformationSchema& views, std::string_view described, ObservedTable& table);
 
+/// The foreign keys that refer to any of its keys.
+std::vector<InboundKey> keys_referring_to(InformationSchema& views, const ObservedTable& table);
+
 /// Whether a row of `table_constraints` is one whose name must be unique in its schema.
 bool is_key_row(Json row);
 

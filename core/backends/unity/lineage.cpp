@@ -7,33 +7,36 @@
 
 namespace delta_engine {
 
-std::vector<ViewText> search_views(Answers& answers, const ObjectId& name) {
+std::vector<Definition> search_definitions(Answers& answers, const ObjectId& name, NameForm form) {
+  const std::string kind = form == NameForm::Function ? "routine" : "view";
+  const std::string part = form == NameForm::Function ? "routine_" : "table_";
+  const Strings columns{part + "catalog", part + "schema", part + "name", kind + "_definition"};
   std::string pattern = "%" + name.own + "%";
   std::ranges::replace_if(pattern, [](char character) { return character == '\\' || character == '`'; }, '%');
   const auto search = [&](const std::string& catalog) {
-    return answers.get({fmt::format("SELECT table_catalog, table_schema, table_name, view_definition FROM "
-                                    "{}.information_schema.views WHERE lower(view_definition) LIKE {}",
-                                    backticked(catalog), sql_literal(pattern)),
-                        {"table_catalog", "table_schema", "table_name", "view_definition"}});
+    return answers.get(
+        {fmt::format("SELECT {} FROM {}.information_schema.{}s WHERE lower({}) LIKE {}", join(columns),
+                     backticked(catalog), kind, columns[3], sql_literal(pattern)),
+         columns});
   };
   // The system catalog shows every other, but may be closed.
   Json rows;
   if (fault_of([&] { rows = search("system"); })) rows = search(name.catalog);
-  std::vector<ViewText> views;
-  for (const Json row : rows)
-    views.push_back(
-        {ObjectId::of(row["table_catalog"].text(), row["table_schema"].text(), row["table_name"].text()),
-         std::string(row["view_definition"].text())});
-  // The text of a view is there only for its owner.
-  const Request hidden{fmt::format("SELECT table_schema, table_name FROM {}.information_schema.views WHERE "
-                                   "view_definition IS NULL AND table_schema <> 'information_schema'",
-                                   backticked(name.catalog)),
-                       {"table_schema", "table_name"}};
+  std::vector<Definition> found;
+  const auto add = [&](std::string_view catalog, Json row) {
+    found.push_back({ObjectId::of(catalog, row[columns[1]].text(), row[columns[2]].text(), form),
+                     std::string(row[columns[3]].text())});
+  };
+  for (const Json row : rows) add(row[columns[0]].text(), row);
+  // The SQL is there only for its owner.
+  const Request hidden{fmt::format("SELECT {0}, {1} FROM {2}.information_schema.{3}s WHERE {4} IS NULL AND "
+                                   "{0} <> 'information_schema'",
+                                   columns[1], columns[2], backticked(name.catalog), kind, columns[3]),
+                       {columns[1], columns[2]}};
   fault_of([&] {
-    for (const Json row : answers.get(hidden))
-      views.push_back({ObjectId::of(name.catalog, row["table_schema"].text(), row["table_name"].text())});
+    for (const Json row : answers.get(hidden)) add(name.catalog, row);
   });
-  return views;
+  return found;
 }
 
 std::vector<Reader> read_lineage(Answers& answers, const ObjectId& name, const Identifier& column) {

@@ -5,7 +5,7 @@
 // Who uses a table. See `CatalogReader`.
 namespace delta_engine {
 
-std::vector<ViewText> search_views(Answers& answers, const ObjectId& name);
+std::vector<Definition> search_definitions(Answers& answers, const ObjectId& name, NameForm form);
 std::vector<Reader> read_lineage(Answers& answers, const ObjectId& name, const Identifier& column);
 
 }  // namespace delta_engine

@@ -9,21 +9,30 @@
 
 namespace delta_engine {
 
-std::optional<ObservedSchema> read_unity_schema(InformationSchema& views, const ObjectId& name,
-                                                Extras extras) {
+std::optional<ObservedContainer> read_unity_container(InformationSchema& views, const ObjectId& name,
+                                                      Extras extras) {
   const SchemaName where = SchemaName::of(name);
-  if (extras.has(Extra::Tags)) views.want(SchemaQuery::SchemaTags, where, "");
-  const auto& found = views.groups(SchemaQuery::SchemaFacts, where, "");
-  if (!found.contains(name.schema)) return std::nullopt;
-  ObservedSchema schema(name);
-  schema.comment = found.at(name.schema).front()["comment"].text();
-  schema.unread = {Lookup::Location};
-  if (!extras.has(Extra::Tags)) return schema;
-  for (const auto& [key, rows] : views.groups(SchemaQuery::SchemaTags, where, "")) {
-    for (const Json row : rows) schema.tags.set(row["tag_name"].text(), std::string(row["tag_value"].text()));
+  const ObjectQueries& queries = queries_for(name);
+  const bool with_tags = extras.has(Extra::Tags) || name.form != NameForm::Schema;
+  if (with_tags) views.want(*queries.tags, where, name.last_part());
+  const Rows& found = views.rows(queries.facts, name);
+  if (found.empty() && name.is_catalog()) throw missing("CATALOG_NOT_FOUND", "catalog " + name.catalog);
+  if (found.empty() && name.is_in_schema()) views.require_schema(where);
+  if (found.empty()) return std::nullopt;
+  ObservedContainer container(name, kind_of(name));
+  container.comment = found.front()["comment"].text();
+  if (found.front()["volume_type"].text() == kExternalTable) {
+    fault_of([&] {
+      for (const Json row : views.rows(SchemaQuery::VolumeLocations, name))
+        container.location = row["storage_location"].text();
+    });
+    container.unread.set(Lookup::Location, container.location.empty());
   }
-  schema.tags = schema.tags.sorted();
-  return schema;
+  if (name.form == NameForm::Schema) container.unread = {Lookup::Location};
+  for (const Json row : with_tags ? views.rows(*queries.tags, name) : Rows())
+    container.tags.set(row["tag_name"].text(), std::string(row["tag_value"].text()));
+  container.tags = container.tags.sorted();
+  return container;
 }
 
 std::optional<ObservedFunction> read_unity_function(InformationSchema& views, const ObjectId& name) {

@@ -2,11 +2,11 @@
 
 #include "core/backends/unity/information_schema.h"
 
-// Schemas and functions. Each gives nothing for one that is absent.
+// Catalogs, schemas, volumes and functions. Each gives nothing for one that is absent.
 namespace delta_engine {
 
-std::optional<ObservedSchema> read_unity_schema(InformationSchema& views, const ObjectId& name,
-                                                Extras extras);
+std::optional<ObservedContainer> read_unity_container(InformationSchema& views, const ObjectId& name,
+                                                      Extras extras);
 std::optional<ObservedFunction> read_unity_function(InformationSchema& views, const ObjectId& name);
 
 /// The tables whose masks or filters use the function, as far as the caller sees. Nothing if they cannot be

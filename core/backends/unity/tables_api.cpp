@@ -11,7 +11,7 @@ namespace delta_engine {
 namespace {
 
 Request table_info(const ObjectId& name, bool retry) {
-  const std::string_view kind = name.is_relation() ? "tables" : name.is_in_schema() ? "functions" : "schemas";
+  const std::string_view kind = traits_of(kind_of(name)).list;
   return {.text = fmt::format("/api/2.1/unity-catalog/{}/{}", kind, url_encoded(name.full())),
           .table = !name.is_relation() ? "" : name.full(),
           .kind = Request::Kind::Rest,
@@ -55,7 +55,7 @@ bool might_exist(Answers& answers, const ObjectId& name) {
   return !fault || !is_not_there(*fault);
 }
 
-void read_schema_location(Answers& answers, ObservedSchema& schema) {
+void read_schema_location(Answers& answers, ObservedContainer& schema) {
   fault_of([&] {
     try {
       const JsonDocument info(answers.get(table_info(schema.name, true)).text());
@@ -66,6 +66,23 @@ void read_schema_location(Answers& answers, ObservedSchema& schema) {
       return;
     }
   });
+}
+
+std::optional<std::int64_t> recovery_hours_in_api(Answers& answers, const ObjectId& table) {
+  constexpr std::int64_t kUsualHours = std::int64_t{7} * 24;
+  try {
+    for (const ObjectId& parent : table.parents()) {
+      const JsonDocument info(answers.get(table_info(parent, true)).text());
+      if (!info.root()["name"].given()) return std::nullopt;
+      if (const Json hours = info.root()["custom_max_retention_hours"]; hours.given())
+        return parse_integer(hours.text());
+    }
+    return kUsualHours;
+  } catch (const SyntaxError&) {
+    return std::nullopt;
+  } catch (const ReadFault&) {
+    return std::nullopt;
+  }
 }
 
 std::string definition_in_api(Answers& answers, const ObjectId& name) {

@@ -12,7 +12,7 @@
 namespace delta_engine {
 namespace {
 
-std::string_view securable_of(const ObjectId& place) { return place.is_relation() ? "TABLE" : "SCHEMA"; }
+std::string_view securable_of(const ObjectId& place) { return traits_of(kind_of(place)).securable; }
 
 /// These two change no query's result. A type that we do not know might.
 bool may_hide_data(Json type) { return !type.text().ends_with("GRANT") && !type.text().ends_with("DENY"); }
@@ -78,19 +78,16 @@ bool is_caller_spared(const TagPolicy& policy, GrantReader& grants) {
          (!policy.binds.empty() && std::ranges::none_of(policy.binds, may_be_in));
 }
 
-void add_inherited_tags(Answers& answers, InformationSchema& views, const SchemaName& where,
-                        TagPolicies& found) {
-  const auto add = [&](const std::string& parent, Json row) {
-    found.inherited_tags[parent].set(row["tag_name"].text(), std::string(row["tag_value"].text()));
-  };
-  views.want(SchemaQuery::SchemaTags, where, "");
-  for (const Json row : answers.get(
-           {fmt::format(
-                "SELECT tag_name, tag_value FROM {}.information_schema.catalog_tags WHERE catalog_name = {}",
-                backticked(where.catalog), sql_literal(where.catalog)),
-            {"tag_name", "tag_value"}}))
-    add(where.catalog, row);
-  for (const Json row : views.rows(SchemaQuery::SchemaTags, where, where.schema)) add(where.full(), row);
+void add_inherited_tags(InformationSchema& views, const ObjectId& place, TagPolicies& found) {
+  Together together;
+  for (const ObjectId& parent : {place.catalog_name(), place.schema_name()}) {
+    if (parent.last_part().empty()) continue;
+    together.run([&] {
+      for (const Json row : views.rows(*queries_for(parent).tags, parent))
+        found.inherited_tags[parent.full()].set(row["tag_name"].text(), std::string(row["tag_value"].text()));
+    });
+  }
+  together.finish();
 }
 
 }  // namespace
@@ -101,7 +98,9 @@ TagPolicies read_policies_by_tag(Answers& answers, InformationSchema& views, Gra
   TagPolicies found;
   std::string need = fmt::format("ownership, MANAGE or READ METADATA on {}", place.full());
   const auto fault = fault_of([&] {
-    if (!place.is_relation() && !views.groups(SchemaQuery::Schema, where, "").contains(where.schema)) return;
+    if (place.form == NameForm::Schema &&
+        !views.groups(SchemaQuery::Schema, where, "").contains(where.schema))
+      return;
     // The statement is known to list them all, and only the API says what each one does.
     Identifiers names;
     for (const Json row :
@@ -128,7 +127,7 @@ TagPolicies read_policies_by_tag(Answers& answers, InformationSchema& views, Gra
     for (TagPolicy& policy : found.policies)
       together.run([&] { policy.spares_caller = is_caller_spared(policy, grants); });
     if (std::ranges::any_of(found.policies, [](const TagPolicy& policy) { return !policy.when.empty(); }))
-      together.run([&] { add_inherited_tags(answers, views, where, found); });
+      together.run([&] { add_inherited_tags(views, place, found); });
     together.finish();
   });
   if (!fault) return found;

@@ -10,6 +10,7 @@
 #include "core/backends/unity/listing.h"
 #include "core/backends/unity/objects.h"
 #include "core/backends/unity/policies.h"
+#include "core/backends/unity/recovery.h"
 #include "core/backends/unity/tables_api.h"
 #include "core/backends/unity/tag_policies.h"
 #include "core/documents/snapshot_document.h"
@@ -107,17 +108,18 @@ class UnityReader final : public CatalogReader {
     }
   }
 
-  Strings functions_of(const SchemaName& where) override {
+  Strings names_in(const SchemaName& where, NameForm form) override {
     Strings names;
-    for (const auto& entry : views_.groups(SchemaQuery::Routines, where, "")) {
+    for (const auto& entry : views_.groups(queries_for({.form = form}).facts, where, "")) {
       if (!entry.first.starts_with(kKeeperPrefix)) names.push_back(entry.first);
     }
     return names;
   }
 
-  std::optional<ObservedSchema> schema(const ObjectId& name, Extras extras) override {
-    auto found = read_unity_schema(views_, name, extras);
-    if (found && extras.has(Extra::Location) && order_.has_api) read_schema_location(answers_, *found);
+  std::optional<ObservedContainer> container(const ObjectId& name, Extras extras) override {
+    auto found = read_unity_container(views_, name, extras);
+    if (found && name.form == NameForm::Schema && extras.has(Extra::Location) && order_.has_api)
+      read_schema_location(answers_, *found);
     return found;
   }
 
@@ -140,6 +142,23 @@ class UnityReader final : public CatalogReader {
     add_hidden_sql(view, view.query);
   }
 
+  ObservedTable materialized_view(const ObjectId& name) override {
+    try {
+      ObservedTable view = read_description(name, JsonDocument(answers_.cell(describe_as_json(name))).root());
+      view.type = kMaterializedView;
+      add_tags(view);
+      // Its description is not known to show them.
+      add_listed_policies(views_, view);
+      return view;
+    } catch (const SyntaxError& error) {
+      throw unreadable("DESCRIBE TABLE", error.what());
+    }
+  }
+
+  std::string look_before_drop(const Observed& object, BeforeDrop& found) override {
+    return look_before_unity_drop(answers_, views_, object, order_.has_api, found);
+  }
+
   void add_access(ObservedObject& object, bool with_grants) override {
     object.state_owner(grants_.owner_of(object.name));
     if (auto grants = with_grants ? grants_.grants_of(object, object.owner) : std::nullopt)
@@ -152,7 +171,9 @@ class UnityReader final : public CatalogReader {
 
   std::optional<Caller> caller(const ReadOrder& order) override { return grants_.caller(order); }
 
-  std::vector<ViewText> views_naming(const ObjectId& name) override { return search_views(answers_, name); }
+  std::vector<Definition> definitions_naming(const ObjectId& name, NameForm form) override {
+    return search_definitions(answers_, name, form);
+  }
   std::vector<Reader> readers_of(const ObjectId& name, const Identifier& column) override {
     return read_lineage(answers_, name, column);
   }
@@ -161,8 +182,8 @@ class UnityReader final : public CatalogReader {
     if (order_.recheck) return;
     std::map<std::string, SchemaName> schemas;
     for (const std::string& covered : snapshot.covers) {
-      if (const auto name = ObjectId::parse(covered); name && !covered.ends_with("()"))
-        schemas.emplace(name->full_schema(), SchemaName::of(*name));
+      if (const ObjectId name = ObjectId::from_key(covered); name.is_relation() && !name.own.empty())
+        schemas.emplace(name.full_schema(), SchemaName::of(name));
     }
     for (const auto& entry : schemas) {
       // Without this query the platform is left to refuse a name that is taken.

@@ -2,6 +2,7 @@
 
 #include "core/model/facts.h"
 #include "core/plan/diff/access_diff.h"
+#include "core/plan/diff/definition_diff.h"
 #include "core/plan/diff/field_matching.h"
 #include "core/plan/notes.h"
 #include "core/plan/rows/conversion.h"
@@ -80,6 +81,11 @@ class ColumnDiff {
   }
 
   void add_column(const Column& column) {
+    // Nothing is known of the columns of a table that is only assumed.
+    if (!column.type.is_known() && drift_.observed.unread.has(Lookup::Definition)) {
+      diff_annotations(drift_, column, Column(), false);
+      return diff_policy(drift_, column.name, column.mask, {});
+    }
     act(AddColumn{.path = {column.name}, .field = &column, .mask = column.mask.operator->()});
     if (column.backfill) act(FillColumn{&column, nullptr, false, true});
     for (const auto& [key, value] : column.tags) act(SetColumnTag{{key, value}, column.name});
@@ -134,6 +140,7 @@ class ColumnDiff {
   }
 
   void compare_tags(const Column& desired, const Column& observed) {
+    if (!desired.states(ColumnFact::Tags) && drift_.desired.is_partial) return;
     TagChanges tags = diff_tags(drift_, desired.tags, observed.tags);
     for (Assignment& tag : tags.set) act(SetColumnTag{std::move(tag), desired.name});
     for (std::string& key : tags.unset) act(UnsetColumnTag{desired.name, std::move(key)});
@@ -177,6 +184,7 @@ class ColumnDiff {
   void compare_type(const Place& place) {
     const Field& desired = place.desired;
     const Field& observed = place.observed;
+    if (!desired.type.is_known()) return;
     if (converting_) {
       // The whole value is replaced.
     } else if (desired.type.is_nested() && desired.type.kind == observed.type.kind) {

@@ -4,10 +4,8 @@
 #include "core/plan/diff/column_diff.h"
 
 namespace delta_engine {
-namespace {
 
-/// `desired` is `observed` for a column that is not declared.
-void diff_view_column(Drift& drift, const Column& desired, const Column& observed, bool wiped) {
+void diff_annotations(Drift& drift, const Column& desired, const Column& observed, bool wiped) {
   const auto declares = [&](ColumnFact fact) { return &desired != &observed && desired.states(fact); };
   const std::string& comment = declares(ColumnFact::Comment) ? desired.comment : observed.comment;
   // A new query may bring the comment of the column that it selects, so a declared empty one is set too.
@@ -25,8 +23,6 @@ void diff_view_column(Drift& drift, const Column& desired, const Column& observe
   for (std::string& key : tags.unset)
     drift.actions.emplace_back(UnsetColumnTag{desired.name, std::move(key)});
 }
-
-}  // namespace
 
 std::string sql_taken_for(const ObservedObject& observed, const std::string& read,
                           const std::string& declared) {
@@ -69,7 +65,8 @@ void diff_function(Drift& drift, const DesiredFunction& desired, const ObservedF
 
 void diff_view(Drift& drift, const DesiredView& desired, const ObservedView& observed) {
   const SetQuery set{&observed, desired.query};
-  const bool has_query = same_query(desired.query, sql_taken_for(observed, observed.query, desired.query));
+  const bool has_query = desired.query.empty() ||
+                         same_query(desired.query, sql_taken_for(observed, observed.query, desired.query));
   diff_view_columns(drift, desired, observed, has_query ? nullptr : &set);
 }
 
@@ -77,10 +74,15 @@ void diff_view_columns(Drift& drift, const DesiredView& desired, const ObservedV
                        const SetQuery* set) {
   const bool wiped = set != nullptr;
   const NameIndex live(observed.columns);
+  const bool lists_all =
+      std::ranges::any_of(observed.columns, [](const Column& each) { return each.type.is_known(); });
   const Column nothing;
   for (const Column& column : desired.columns) {
     const Column* was = live.find(column.name);
-    diff_view_column(drift, column, was == nullptr ? nothing : *was, wiped);
+    // No query of ours would give it, so a law refuses this.
+    if (was == nullptr && desired.query.empty() && lists_all)
+      drift.actions.emplace_back(AddColumn{{column.name}, &column});
+    diff_annotations(drift, column, was == nullptr ? nothing : *was, wiped);
   }
   if (!wiped) return;
   drift.actions.emplace_back(*set);
@@ -88,7 +90,7 @@ void diff_view_columns(Drift& drift, const DesiredView& desired, const ObservedV
   const NameIndex declared(desired.columns);
   for (const Column& column : observed.columns) {
     if (declared.find(column.name) == nullptr && query.may_give(column.name))
-      diff_view_column(drift, column, column, true);
+      diff_annotations(drift, column, column, true);
   }
 }
 

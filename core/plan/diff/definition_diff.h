@@ -16,6 +16,8 @@ void diff_view(Drift& drift, const DesiredView& desired, const ObservedView& obs
 void diff_view_columns(Drift& drift, const DesiredView& desired, const ObservedView& observed,
                        const SetQuery* set);
 
+/// The comment and tags that a column states. `desired` is `observed` for one that is not declared.
+void diff_annotations(Drift& drift, const Column& desired, const Column& observed, bool wiped);
 SetColumnComment view_comment(const Column& column, std::string comment);
 
 }  // namespace delta_engine

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/model/moment.h"
 #include "core/model/properties.h"
 #include "core/plan/diff/access_diff.h"
 #include "core/plan/diff/check_diff.h"
@@ -78,6 +79,10 @@ void diff_location(Drift& drift, const std::string& wanted, const std::string& o
 void diff_fact(TableDrift& drift, ObjectFact fact) {
   const DesiredTable& desired = drift.desired;
   const ObservedTable& observed = drift.observed;
+  const bool is_left_out = fact == ObjectFact::Features ||
+                           (fact == ObjectFact::Clustering && !desired.states(fact)) ||
+                           (fact == ObjectFact::Partitioning && desired.partitioned_by.empty());
+  if (desired.is_partial && is_left_out) return;
   switch (fact) {
     case ObjectFact::Name:
       if (observed.name != desired.name) drift.actions.emplace_back(RenameTable{observed.name, desired.name});
@@ -148,19 +153,28 @@ std::vector<Feature> needed_features(const Table& table) {
   return features;
 }
 
+bool is_due(const DesiredObject& retired, const ObservedObject& observed) {
+  return retired.is_retired() && !observed.is_dropped &&
+         parse_moment(observed.created_at) < parse_moment(retired.retired);
+}
+
 AnyDrift diff(const Desired& desired, const Observed& observed, const Neighbours& neighbours,
               const PlanOptions& options) {
   Drift drift{*desired, *observed, neighbours, options};
+  if (desired->is_retired()) {
+    if (is_due(*desired, *observed)) drift.actions.emplace_back(Drop{&observed});
+    return drift;
+  }
   const auto with_access = [&] {
     diff_grants(drift);
     diff_owner(drift);
     return AnyDrift(std::move(drift));
   };
   return desired.match(
-      [&](const DesiredSchema& schema) {
+      [&](const DesiredContainer& schema) {
         diff_comment(drift);
         diff_own_tags(drift);
-        diff_location(drift, schema.location, observed.get<ObservedSchema>().location);
+        diff_location(drift, schema.location, observed.get<ObservedContainer>().location);
         return with_access();
       },
       [&](const DesiredFunction& function) {
@@ -192,7 +206,7 @@ std::optional<Fact> fact_of(const Action& action) {
   return std::visit(
       Overloaded{
           [](const Note&) { return std::optional<Fact>(); },
-          about<Create, RenameTable>(ObjectFact::Name),
+          about<Create, Drop, RenameTable>(ObjectFact::Name),
           about<EnableTableFeature>(ObjectFact::Features),
           about<RenameColumn, AddColumn, DropColumn>(ObjectFact::Columns),
           about<AlterClustering>(ObjectFact::Clustering),

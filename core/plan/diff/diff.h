@@ -25,4 +25,7 @@ using Fact = std::variant<ObjectFact, ColumnFact>;
 std::optional<Fact> fact_of(const Action& action);
 Fact fact_of(const Obstacle& obstacle);
 
+/// Whether a retirement covers the object. One of unknown age counts, and is then refused.
+bool is_due(const DesiredObject& retired, const ObservedObject& observed);
+
 }  // namespace delta_engine

@@ -5,14 +5,13 @@
 namespace delta_engine {
 namespace {
 
-/// Of a schema: whether the privilege is about the schema alone, and so is not inherited.
-bool stays_with_schema(const std::string& privilege) {
-  return privilege == "USE SCHEMA" || privilege.starts_with("CREATE ");
-}
-
 std::string place_of(const Grantee& grantee, const DesiredObject& desired) {
-  const bool reaches =
-      !desired.name.is_in_schema() && !std::ranges::all_of(grantee.privileges, stays_with_schema);
+  // Such a privilege is about the schema or catalog alone, and so is not inherited.
+  const auto stays = [&](const std::string& privilege) {
+    if (desired.name.is_catalog()) return privilege == "USE CATALOG" || privilege == "CREATE SCHEMA";
+    return privilege == "USE SCHEMA" || privilege.starts_with("CREATE ");
+  };
+  const bool reaches = !desired.name.is_in_schema() && !std::ranges::all_of(grantee.privileges, stays);
   return fmt::format("{} on the {}{}", join(grantee.privileges), desired.noun(),
                      reaches ? ", and on all that is in it" : "");
 }
@@ -47,21 +46,25 @@ std::string of_revoke(const Revoke& revoke, const DesiredObject& desired, const 
   if (!kept.empty())
     return fmt::format("{} only as this grant: it keeps {} by {}.", message, join(kept),
                        by_schema ? "its grant on the schema" : "another grant here");
-  return fmt::format("{}, unless it has that as an owner, or through a group, the catalog or {}.", message,
+  return fmt::format("{}, unless it has that as an owner, or through a group{} or {}.", message,
+                     desired.name.is_catalog() ? "" : ", the catalog",
                      is_schema ? "a grant on an object itself" : "the schema");
 }
 
 std::string of_grant(const Grant& grant, const DesiredObject& desired) {
-  const bool lets_in = !desired.name.is_in_schema() && gives(grant.privileges, "USE SCHEMA");
+  const bool lets_in = !desired.name.is_in_schema() &&
+                       (gives(grant.privileges, "USE SCHEMA") || gives(grant.privileges, "USE CATALOG"));
   return fmt::format(
       "{} gains {}.{}{}", in_quotes(grant.name.text()), place_of(grant, desired),
-      lets_in ? " Any grant that it already has on what is in the schema can then be used." : "",
+      lets_in ? fmt::format(" Any grant that it already has on what is in the {} can then be used.",
+                            desired.noun())
+              : "",
       gives(grant.privileges, kManage) ? " With MANAGE it can grant itself the rest." : "");
 }
 
 std::string of_owner(const SetOwner& set, const DesiredObject& desired) {
   std::string_view more;
-  if (desired.kind == ObjectKind::Schema) more = ", and can grant itself anything in it";
+  if (!desired.name.is_in_schema()) more = ", and can grant itself anything in it";
   if (desired.kind == ObjectKind::View || desired.kind == ObjectKind::Function)
     more = ", which then runs with its privileges";
   return fmt::format(

@@ -136,7 +136,7 @@ std::vector<Hazard> guard_hazards(const AnyDrift& drift, const Actions& actions)
         fmt::format("This can turn the policy {} off, and so show what it hides to {}. {}",
                     in_quotes(policy.name), bound_by(policy.binds, policy.spares),
                     policy.is_understood()
-                        ? "The schema's tables inherit the tag that it asks for."
+                        ? "The tables in it inherit the tag that it asks for."
                         : "delta-engine cannot work out its conditions, so ask whoever governs it.")));
   }
   return hazards;

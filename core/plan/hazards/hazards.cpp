@@ -201,6 +201,7 @@ Hazards HazardFinder::raised_by(const Action& action) const {
           [](const SetPolicy&) { return Hazards{}; },
           [](const SetOwner&) { return Hazards{}; },
           [](const Create&) { return Hazards{}; },
+          [](const Drop&) { return Hazards{}; },
           [](const Note&) { return Hazards{}; },
           [](const RenameTable& rename) {
             return Hazards{{HazardCode::BreaksReaders, rename.from.full(),

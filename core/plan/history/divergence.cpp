@@ -101,14 +101,20 @@ void for_each_namesake(const History& history, const DesiredTable& desired, cons
   std::multimap<std::string, const Hint*> earlier;
   for (const Hint& hint : history.hints) {
     // A name that nothing has later is the earlier column's, as another branch called it.
-    const bool is_reused = (hint.computes() || hint.converts()) &&
-                           (desired.field(hint.path) != nullptr ||
-                            history.last_name(hint.path.front(), hint.entry) != hint.path.front());
-    const std::string name = lowercase(path_source(is_reused ? hint.path : hint.freed()));
-    for (auto [other, end] = earlier.equal_range(name); other != end; ++other) {
-      if (other->second->entry < hint.entry && hint.order > 0) visit(*other->second, hint);
+    const auto is_reused = [&](const ColumnPath& path) {
+      return desired.field(path) != nullptr || history.last_name(path.front(), hint.entry) != path.front();
+    };
+    const bool writes_one = (hint.computes() || hint.converts()) && is_reused(hint.path);
+    Strings names{lowercase(path_source(writes_one ? hint.path : hint.freed()))};
+    for (const Identifier& read : hint.reads()) {
+      if (is_reused({read})) names.push_back(lowercase(path_source({read})));
     }
-    if (!hint.freed().empty()) earlier.emplace(name, &hint);
+    for (const std::string& name : names) {
+      for (auto [other, end] = earlier.equal_range(name); other != end; ++other) {
+        if (other->second->entry < hint.entry && hint.order > 0) visit(*other->second, hint);
+      }
+    }
+    if (!hint.freed().empty()) earlier.emplace(names.front(), &hint);
   }
 }
 

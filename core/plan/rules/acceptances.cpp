@@ -172,7 +172,7 @@ void Acceptances::leave_notes(std::span<const Hazard> hazards, Actions& actions)
   for (Action& action : actions) {
     if (auto* replace = std::get_if<ReplaceFunction>(&action)) carried = &replace->notes;
     // CREATE SCHEMA takes no tags.
-    if (auto* create = std::get_if<Create>(&action); create != nullptr && desired_.as<Schema>() == nullptr)
+    if (auto* create = std::get_if<Create>(&action); create != nullptr && desired_.as<Container>() == nullptr)
       carried = &create->notes;
   }
   for (const auto& [key, value] : notes) {

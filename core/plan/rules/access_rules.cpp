@@ -76,7 +76,7 @@ Violations caller_must_stay_in(const Drift& drift) {
   const bool stays_owner = caller->is(drift.observed.owner) &&
                            (!drift.desired.states(ObjectFact::Owner) || caller->is(drift.desired.owner));
   const auto is_way_in = [](const std::string& privilege) {
-    return privilege == kManage || privilege == kAllPrivileges || privilege == "USE SCHEMA";
+    return privilege == kManage || privilege == kAllPrivileges || privilege.starts_with("USE ");
   };
   Violations violations;
   for (const Revoke* revoke : drift.each<Revoke>()) {

@@ -47,10 +47,11 @@ Aspect aspect_of(ObjectFact fact) {
       return {"grants", Scope::Access};
     case ObjectFact::Owner:
       return {"owner", Scope::Access};
+    case ObjectFact::Definition:
+      return {"query", Scope::Full};
     case ObjectFact::Features:
     case ObjectFact::Columns:
     case ObjectFact::Collation:
-    case ObjectFact::Definition:
       break;
   }
   return kColumnStructure;
@@ -113,6 +114,7 @@ EnumSet<Ability> abilities_for(const Action& action, ObjectKind kind) {
     needed.add(Ability::ReplacePartitioning);
   if (const auto* add = std::get_if<AddColumn>(&action); add != nullptr && add->mask != nullptr)
     needed.add(Ability::Access);
+  if (kind == ObjectKind::Catalog || kind == ObjectKind::Volume) needed.add(Ability::CatalogsAndVolumes);
   const auto fact = fact_of(action);
   if (fact && aspect_of(*fact).least_scope == Scope::Access) needed.add(Ability::Access);
   if (fact == Fact(ColumnFact::Comment) && kind == ObjectKind::View) needed.add(Ability::ViewColumnComments);
@@ -134,6 +136,8 @@ constexpr std::string_view kLackedAbilities[] = {
     "has no grants, owners, masks or row filters. Remove them, or add skip: [access] to the target.",
     "cannot comment on a view's column. Remove the comment from the declaration.",
     "cannot keep a backslash or '${' in a comment on a function's parameter or types. Reword the comment.",
+    "has no volumes, and cannot change a catalog. Leave it out with --select, or keep it in files that this "
+    "target does not read.",
 };
 
 }  // namespace
@@ -162,6 +166,14 @@ Violations unmanaged_aspects_must_mirror(const Drift& drift) {
   const auto judge = [&](const auto& difference, const Fact& fact) {
     const Aspect aspect = aspect_of(fact);
     if (includes(drift.desired.scope, aspect.least_scope)) return;
+    if constexpr (std::is_same_v<decltype(difference), const Action&>) {
+      if (const auto* add = std::get_if<AddColumn>(&difference);
+          add != nullptr && !add->field->type.is_known())
+        return violations.push_back(
+            {dotted(add->path),
+             fmt::format("The {} has no column {}. Correct the name, or first deploy what adds the column.",
+                         drift.desired.noun(), in_quotes(dotted(add->path)))});
+    }
     auto violation = std::ranges::find(violations, aspect.label, &Violation::subject);
     if (violation == violations.end()) {
       violations.push_back(

@@ -28,6 +28,12 @@ export function run(options: Options & { limit?: number }, [object, second]: str
   });
 }
 
+/** The statements that bring a dropped object back follow its own, after a comment. */
+function apart(all: string[]): { statements: string[]; recovery?: string[] } {
+  const end = all.findIndex((statement) => statement.startsWith("--"));
+  return end < 0 ? { statements: all } : { statements: all.slice(0, end), recovery: all.slice(end + 1) };
+}
+
 function applyOf(rows: Row[]) {
   const { apply_id, at, who, commit_id, ci_run, object, state, error } = rows[0] as Row;
   const objects = rows
@@ -35,7 +41,7 @@ function applyOf(rows: Row[]) {
     .map(({ object: name, state, statements, applied, error, version_before = null }) => ({
       name,
       state,
-      statements,
+      ...apart(statements),
       applied: state === "started" ? null : applied,
       error: error || null,
       version_before,
@@ -53,20 +59,23 @@ function applyOf(rows: Row[]) {
 }
 
 function inWords({ at, who, commit, ci_run, note, objects }: ReturnType<typeof applyOf>): string {
-  const lines = objects.flatMap(({ name, state, statements, applied, error, version_before }) => {
-    const fate =
-      applied === null ? "started, and no end is recorded: it is still running, or it died" : state;
-    const mark = (index: number) =>
-      applied === null || (index === applied && state === "outcome unknown")
-        ? "unknown"
-        : index < applied
-          ? "ran"
-          : "not run";
-    return [
-      `  ${name}: ${[fate, error, version_before !== null && `was Delta version ${version_before}`].filter(Boolean).join(", ")}`,
-      ...statements.map((statement, index) => `    ${mark(index).padEnd(7)}  ${statement}`),
-    ];
-  });
+  const lines = objects.flatMap(
+    ({ name, state, statements, recovery = [], applied, error, version_before }) => {
+      const fate =
+        applied === null ? "started, and no end is recorded: it is still running, or it died" : state;
+      const mark = (index: number) =>
+        applied === null || (index === applied && state === "outcome unknown")
+          ? "unknown"
+          : index < applied
+            ? "ran"
+            : "not run";
+      return [
+        `  ${name}: ${[fate, error, version_before !== null && `was Delta version ${version_before}`].filter(Boolean).join(", ")}`,
+        ...statements.map((statement, index) => `    ${mark(index).padEnd(7)}  ${statement}`),
+        ...recovery.map((statement) => `    to undo  ${statement}`),
+      ];
+    },
+  );
   const title = oneLine([at, who, commit && `commit ${commit}`, ci_run].filter(Boolean).join("  "));
   return [
     paint(process.stdout, "bold", title),

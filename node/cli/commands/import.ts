@@ -4,7 +4,7 @@ import { EXTRAS } from "../../../wasm/boundary/protocol.js";
 import { REDACTED, redactData } from "../../../wasm/boundary/secrets.js";
 import { hintsOf } from "../../../wasm/declarations/hints.js";
 import { type Entry, entriesIn } from "../../../wasm/declarations/lists.js";
-import { nameOf } from "../../../wasm/declarations/mapping.js";
+import { catalogOf, nameOf } from "../../../wasm/declarations/mapping.js";
 import type { Variables } from "../../../wasm/declarations/variables.js";
 import { spellingsOf } from "../../project/environments.js";
 import { readScripts } from "../../project/read-scripts.js";
@@ -113,7 +113,7 @@ async function write(project: Project, tables: Entry[], options: ImportOptions, 
     variables,
     spellings: spellingsOf(
       project.config,
-      tables.map(({ declaration }) => declaration.catalog),
+      tables.map(({ declaration }) => catalogOf(declaration)),
     ),
     declared,
   });

@@ -37,7 +37,14 @@ async function lint(project: Project): Promise<Finding[]> {
     const { lint: config, variables } = project.config;
     const options = project.environment({ declarations, originOf });
     return project.core
-      .call("lint", { declarations, base, config, options, variables: Object.keys(variables) })
+      .call("lint", {
+        declarations,
+        base,
+        config,
+        options,
+        now: new Date().toISOString(),
+        variables: Object.keys(variables),
+      })
       .map((finding) => ({ ...finding, ...locateProblem(finding, locate) }));
   } catch (error) {
     // A file that does not parse is a finding too, so that it gets its annotation.

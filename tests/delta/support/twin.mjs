@@ -9,7 +9,7 @@ import { catalog, onWarehouse, sql } from "./workspace.mjs";
 
 /** Open-source Spark has no principals, and the test server keeps tags only for tables. */
 const UNITY_CATALOG_ONLY =
-  /^(GRANT|REVOKE|SHOW GRANTS|CREATE POLICY|SHOW EFFECTIVE|(CREATE|CREATE OR REPLACE|DROP|DESCRIBE) FUNCTION|SELECT (current_user|is_account_group_member))| OWNER TO |information_schema|^ALTER (SCHEMA|VIEW) \S+ (UN)?SET TAGS/i;
+  /^(GRANT|REVOKE|SHOW GRANTS|CREATE POLICY|SHOW EFFECTIVE|SHOW TABLES DROPPED|DESCRIBE SCHEMA|(\w+|COMMENT ON) (VOLUME|CATALOG)|(CREATE|CREATE OR REPLACE|DROP|DESCRIBE) FUNCTION|SELECT (current_user|is_account_group_member))| OWNER TO |information_schema|^ALTER (SCHEMA|VIEW) \S+ (UN)?SET TAGS/i;
 const MOVES_VALUES = /^(INSERT|UPDATE)| (DROP COLUMN|RENAME COLUMN|TYPE)/;
 
 async function outcomeOf(run) {
@@ -24,8 +24,8 @@ async function outcomeOf(run) {
 const withoutNulls = (_key, value) => value ?? undefined;
 
 export class Twin extends Site {
-  /** The test server cannot move a table to another schema. */
-  lacks = ["move a table"];
+  /** The test server can do neither. */
+  lacks = ["move a table", "govern a materialized view"];
   #prefix = `delta_engine_test_${randomBytes(5).toString("hex")}`;
   #targets = new Set();
 

@@ -150,7 +150,8 @@ export function compareTargets(targets, found) {
   const { tables, views } = targets[0].declared;
   const haveRows = targets.every(({ founded }) => founded.size > 0);
   const differing = tables.filter((_, place) => !haveRows || !compareTable(place, targets, found));
-  for (const [place, { $name }] of views.entries()) {
+  for (const [place, { $name, query }] of views.entries()) {
+    if (!query) continue;
     const isRead = (table) => needsOf($name, targets[0].declared, targets[0].values.catalog).has(table.$name);
     compareView(place, targets, haveRows && !differing.some(isRead), found);
   }

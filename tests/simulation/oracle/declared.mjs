@@ -10,6 +10,7 @@ const pairs = (mapping) =>
   Object.entries(mapping ?? {})
     .map((pair) => pair.join("="))
     .sort();
+const only = (mapping, keys) => Object.fromEntries(Object.entries(mapping).filter(([key]) => key in keys));
 const grantsOf = ({ grants }) => Object.entries(grants).flatMap(([who, all]) => all.map((one) => [who, one]));
 const typeOf = (text) => readType(new Tokens(text));
 const managed = (policy) => (policy === "ignore" ? undefined : policy);
@@ -82,15 +83,21 @@ function buildTable(wanted, found) {
   };
 }
 
-function buildView({ query }, _found, catalog) {
+function buildView({ query }, found, catalog) {
+  if (!query) return found;
   const view = {};
   setQuery(catalog, view, new Tokens(query));
   return view;
 }
 
 /** `in`: where the stand-in keeps them. `uses`: the text that names other objects. `build`: enough to read from. */
+const plainKind = (list, build = () => ({})) => ({ in: list, facts: () => [], uses: () => "", build });
 const KINDS = {
-  schemas: { in: "schemas", facts: () => [], uses: () => "", build: () => ({}) },
+  catalogs: plainKind(),
+  schemas: plainKind("schemas"),
+  volumes: plainKind("volumes"),
+  materialized_views: plainKind("tables", (_, found) => found),
+  retired: plainKind(),
   functions: {
     in: "functions",
     facts: (wanted, found) => [["body", words(wanted.body), words(found.body)]],
@@ -107,28 +114,36 @@ const KINDS = {
   },
   views: {
     in: "tables",
-    facts: (wanted, found) => [["query", words(wanted.query), words(found.query)]],
-    uses: ({ query }) => query,
+    facts: (wanted, found) => stated("query", wanted.query, found.query, words),
+    uses: ({ query = "" }) => query,
     build: buildView,
   },
 };
 
 /** The object in the catalog, perhaps still under its former name. */
 export function liveOf(catalog, object) {
+  if (object.$kind === "catalogs") return catalog.top(object.$name);
+  if (object.retired) return catalog[KINDS[object.$list].in].get(object.$name);
   const all = catalog[KINDS[object.$kind].in];
   return all.get(tableNames(object).find((name) => all.has(name)));
 }
 
+const isOthers = ({ $kind, scope }) => scope || $kind === "materialized_views";
+
 export function factsOf(catalog, object) {
   const found = liveOf(catalog, object);
-  if (!found) return [["existence", true, false]];
+  if (object.retired) return [["retirement", false, Boolean(found?.created < object.retired)]];
+  if (!found) return isOthers(object) ? [] : [["existence", true, false]];
+  const isOurs = ([who]) => !object.ignore_grants || !who.includes("@");
   const wanted = { ...KINDS[object.$kind].defaults, ...object };
   return [
     ["name", object.$name, found.name],
     ...stated("comment", wanted.comment === "" ? null : wanted.comment, found.comment),
-    ...stated("tags", wanted.tags, found.tags, pairs),
+    ...stated("tags", wanted.tags, wanted.ignore_tags ? only(found.tags, wanted.tags) : found.tags, pairs),
     ...stated("owner", wanted.owner, found.owner),
-    ...stated("grants", wanted.grants && grantsOf(wanted), found.grants, (all) => all.map(String).sort()),
+    ...stated("grants", wanted.grants && grantsOf(wanted), found.grants.filter(isOurs), (all) =>
+      all.map(String).sort(),
+    ),
     ...KINDS[object.$kind].facts(wanted, found),
   ];
 }
@@ -144,6 +159,11 @@ export function build(catalog, declared, onError) {
   for (const object of objectsOf(declared)) {
     const kind = KINDS[object.$kind];
     const found = liveOf(catalog, object);
+    if (object.retired || (!found && isOthers(object))) continue;
+    if (object.$kind === "catalogs") {
+      found.grants = [...found.grants.filter(([who]) => who.includes("@")), ...grantsOf(object)];
+      continue;
+    }
     const { owner, grants } = found ?? newAccess(catalog);
     const access = { owner: object.owner ?? owner, grants: object.grants ? grantsOf(object) : grants };
     try {
@@ -156,6 +176,21 @@ export function build(catalog, declared, onError) {
     }
   }
   return catalog;
+}
+
+/** The live objects that name this one. */
+export function usersOf(used, catalog) {
+  const call = used.body ? /^(\(|",)/ : /^(?![\w(])/;
+  const namesIt = (text) =>
+    text
+      .replaceAll("`", "")
+      .split(used.name)
+      .slice(1)
+      .some((rest) => call.test(rest));
+  const textOf = (each) =>
+    each.body ?? each.query ?? JSON.stringify(used.body ? [each.filter, each.columns] : each.keys);
+  const live = [...catalog.functions.values(), ...catalog.tables.values()];
+  return live.flatMap((each) => (each !== used && namesIt(textOf(each)) ? each.name : []));
 }
 
 /** The names of all that an object needs, directly or not, as declared and, given a catalog, as it is there. */

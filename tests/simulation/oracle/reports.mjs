@@ -11,7 +11,7 @@ export const statementsOf = (entry) => entry.planned_sql_statements;
 
 /** A function may have the name of a table. */
 export const isAbout = ({ name, kind = "table" }, object) =>
-  name === object?.$name && `${kind}s` === object.$kind;
+  name === object?.$name && `${kind.replace(" ", "_")}s` === (object.retired ? object.$list : object.$kind);
 export const declarationOf = (declared, entry) =>
   objectsOf(declared).find((object) => isAbout(entry, object));
 
@@ -77,7 +77,7 @@ function judgeEntry(entry, run, found) {
     const isGone = run.dropped.some(
       ({ name, table }) => name === subject && table === liveOf(catalog, wanted)?.id,
     );
-    if (code === "data-loss" && outcome === (isGone ? "did not happen" : "happened"))
+    if (code === "data-loss" && !wanted.retired && outcome === (isGone ? "did not happen" : "happened"))
       found(5, `a drop is reported as "${outcome}", which is not so`, `${entry.name}.${subject}`);
   }
   for (const { phase, references, reason } of entry.failures) {
@@ -87,10 +87,9 @@ function judgeEntry(entry, run, found) {
       /"(mask|row_filter|secret|geo)"/.test(JSON.stringify(table)),
     );
     const users = objectsOf(declared).map(({ $name, $kind }) => {
-      const inside =
-        $kind === "schemas"
-          ? [...guarded, ...objectsOf(declared).filter((each) => each.$name.startsWith(`${$name}.`))]
-          : [];
+      const inside = /schemas|catalogs/.test($kind)
+        ? [...guarded, ...objectsOf(declared).filter((each) => each.$name.startsWith(`${$name}.`))]
+        : [];
       return [$name, ...inside.map((each) => each.$name)].flatMap((name) => [
         ...needsOf(name, declared, catalog),
       ]);
@@ -164,6 +163,7 @@ export function judgeOrigins({ review, declared, base, catalog, target }, found)
   const isUnedited = isDeepStrictEqual(plain(base), plain(declared));
   for (const entry of entriesOf(review)) {
     const [now, then] = [declarationOf(declared, entry), declarationOf(base, entry)];
+    if (now.retired || then?.retired) continue;
     const origins = [...entry.changes, ...entry.hazards].map(({ origin }) => origin);
     const detail = `${entry.name}: ${JSON.stringify([...entry.changes, ...entry.hazards])}`;
     if (isInSync && origins.includes("drift"))

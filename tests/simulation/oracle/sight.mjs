@@ -11,9 +11,12 @@ import { evaluate } from "./meaning.mjs";
 import { liveFields } from "./values.mjs";
 
 function mayRead(catalog, object, reader) {
-  const [[, own], [, schema]] = lineage(catalog, object);
+  const [[, own], [, schema], [, top]] = lineage(catalog, object);
   const has = (on, privilege) => on.grants.some(([who, what]) => who === reader && what === privilege);
-  return has(schema, "USE SCHEMA") && (own.owner === reader || has(own, "SELECT") || has(schema, "SELECT"));
+  return (
+    has(schema, "USE SCHEMA") &&
+    (own.owner === reader || has(own, "SELECT") || has(schema, "SELECT") || has(top, "SELECT"))
+  );
 }
 
 function unlessBroken(error) {

@@ -42,7 +42,7 @@ export const HAND_EDITS = {
 
 /** Gives the declaration of the object that it changed, if it could. */
 export async function editByHand(target, declared, step) {
-  const object = born(objectsOf(declared), step.object);
+  const object = born(objectsOf({ ...declared, retired: [] }), step.object);
   const live = object && liveOf(target.catalog, object);
   if (!live) return undefined;
   const statements = HAND_EDITS[step.hand].make(live, step).map((sql) => fill(sql, target.variables));

@@ -40,7 +40,7 @@ function add({ table, serial }, name, type, backfill, more) {
   if (backfill) hint(table.columns.at(-1), "backfill", backfill, serial);
 }
 
-const viewsOn = (files, table) => files.views.filter(({ query }) => query.includes(nameOf(table)));
+const viewsOn = (files, table) => files.views.filter(({ query }) => query?.includes(nameOf(table)));
 
 function rename({ files, table, column }, to) {
   if (table.columns.some(({ name }) => name === to)) return false;

@@ -16,10 +16,9 @@ async function editing(team, target, args) {
   team.log.push(`    exit ${result.code}`);
   if (run.sent.length > 0) team.found(5, "a command that only reads has sent a change", run.sent[0].sql);
   const idOf = (table, name) => {
-    const live = liveOf(
-      target.catalog,
-      run.declared.tables.find(({ $id }) => $id === table.$id),
-    );
+    const declared = run.declared.tables.find(({ $id }) => $id === table.$id);
+    if (!declared) return name;
+    const live = liveOf(target.catalog, declared);
     return (
       target.values.stories.get(live && target.values.field(live, name)?.id)?.ids.at(-1) ??
       `${name}#${team.serial()}`

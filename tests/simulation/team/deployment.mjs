@@ -2,13 +2,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { SqlError } from "../../support/warehouse/tokens.mjs";
 import { factsOf } from "../oracle/declared.mjs";
+import { judgeDrop } from "../oracle/drops.mjs";
 import { entriesOf, judgeApply, judgeOrigins, judgePlan } from "../oracle/reports.mjs";
 import { judgeRoute } from "../oracle/routes.mjs";
 import { Sight } from "../oracle/sight.mjs";
 import { isRead, line } from "../world/site.mjs";
 import { editByHand } from "./by-hand.mjs";
 import { aim, FAULTS, Turns } from "./faults.mjs";
-import { plain } from "./files.mjs";
+import { documentOf, plain } from "./files.mjs";
 import { isCompared, ROUTES } from "./routes.mjs";
 
 export class Deployment {
@@ -74,6 +75,7 @@ export class Deployment {
   async #change(statement) {
     const isWatched = this.target.founded.size > 0;
     if (isWatched) this.#sight.beforeStatement();
+    judgeDrop(statement.sql, this, this.team.found);
     this.team.log.push(`      ${this.isRival ? "(second) " : ""}${statement.sql}`);
     await this.team.site.run(this.target.name, statement.sql);
     statement.ran = true;
@@ -139,7 +141,7 @@ export class Deployment {
       library.databricks({ ...this.team.site.warehouse.options, fetch }),
     );
     try {
-      const report = await engine.sync(plain(this.declared), {
+      const report = await engine.sync(plain(documentOf(this.declared)), {
         concurrency: this.step.turns && 1,
         ...options,
       });

@@ -5,11 +5,12 @@ import { build } from "../oracle/declared.mjs";
 import { namesIn } from "../oracle/meaning.mjs";
 import { COLUMN_EDITS } from "./column-edits.mjs";
 import { UNDECLARED } from "./estate.mjs";
+import { ESTATE_EDITS } from "./estate-edits.mjs";
 import { fieldsOf, objectsOf, resolve } from "./files.mjs";
 import { tableNames } from "./hints.mjs";
 import { ACCESS_EDITS, TABLE_EDITS } from "./object-edits.mjs";
 
-export const EDITS = { ...COLUMN_EDITS, ...TABLE_EDITS, ...ACCESS_EDITS };
+export const EDITS = { ...COLUMN_EDITS, ...TABLE_EDITS, ...ACCESS_EDITS, ...ESTATE_EDITS };
 
 /** A script calls a thing by the name that it was born with, so a step still fits when shrinking drops a rename. */
 export const born = (list, name) => list.findLast(({ $id }) => $id.split("#")[0] === name);
@@ -22,7 +23,7 @@ export function edited(before, step, serial) {
     files,
     table,
     column: table && born(table.columns, step.column),
-    object: born(objectsOf(files), step.object),
+    object: born(objectsOf({ ...files, retired: [] }), step.object),
   };
   if (["table", "column", "object"].some((key) => step[key] && !at[key])) return undefined;
   return EDITS[step.edit].make({ ...at, serial }, step) === false
@@ -61,20 +62,25 @@ function isSoundTable(table, tables) {
 
 /** What review would catch: a name that is there twice, or one that refers to nothing. */
 export function isSound(files) {
-  const withUndeclared = { ...files, views: [UNDECLARED, ...files.views] };
-  const needsIt = files.views.some(({ query }) => query.includes(UNDECLARED.name));
-  const declared = resolve(needsIt ? withUndeclared : files, "dev", {
+  const own = files.views.filter(({ query }) => query);
+  const needsIt = own.some(({ query }) => query.includes(UNDECLARED.name));
+  const declared = resolve({ ...files, views: needsIt ? [UNDECLARED, ...own] : own }, "dev", {
     catalog: "dev",
     silver: "silver",
     gold: "gold",
   });
-  const { tables, views, functions } = declared;
+  const { tables, views, functions, retired } = declared;
   const names = (objects) => objects.flatMap((object) => [...new Set(tableNames(object))]);
   if (tables.some(({ $name, renamed_from }) => $name === renamed_from)) return false;
-  if (!isUnique(names([...tables, ...views])) || !isUnique(names(functions))) return false;
+  if (
+    !isUnique(names([...tables, ...views, ...retired.filter(({ $list }) => $list !== "functions")])) ||
+    !isUnique(names([...functions, ...retired.filter(({ $list }) => $list === "functions")]))
+  )
+    return false;
+  if (retired.some(({ $name }) => JSON.stringify(tables).includes(`"function":"${$name}"`))) return false;
   if (!tables.every((table) => isSoundTable(table, tables))) return false;
   try {
-    build(new Catalog([]), declared);
+    build(new Catalog(["dev"]), declared);
     return true;
   } catch (error) {
     if (error instanceof SqlError) return false;

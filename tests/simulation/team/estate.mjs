@@ -71,6 +71,10 @@ export function foundingFiles(has) {
     inSilver(name, Object.assign({ properties: PROPERTIES, columns: [id, ...columns] }, ...parts));
   const everyone = Object.fromEntries(READERS.map((reader) => [reader, ["USE SCHEMA"]]));
   const files = {
+    catalogs: [],
+    volumes: [],
+    materialized_views: [],
+    retired: [],
     templates: { audited: { columns: [column("loaded_by")], tags: { team: "data" } } },
     overrides: part("templates", {
       prod: { "*": { properties: { "delta.logRetentionDuration": "interval 60 days" } } },

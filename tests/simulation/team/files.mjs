@@ -9,9 +9,17 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the product's variables
 import { isDeepStrictEqual } from "node:util";
 
-export const KINDS = ["schemas", "functions", "tables", "views"];
+const LISTS = ["catalogs", "schemas", "volumes", "functions", "tables", "materialized_views", "views"];
+export const KINDS = [...LISTS, "retired"];
 
-export const documentOf = (files) => Object.fromEntries(KINDS.map((kind) => [kind, files[kind]]));
+/** What is retired is kept apart, and goes last in its `$list`. */
+export function documentOf(files) {
+  const lists = LISTS.map((list) => [
+    list,
+    [...files[list], ...files.retired.filter(({ $list }) => $list === list)],
+  ]);
+  return Object.fromEntries(lists.filter(([list, all]) => all.length > 0 || list === "tables"));
+}
 export const objectsOf = (files) => KINDS.flatMap((kind) => files[kind]);
 export const plain = (value) =>
   JSON.parse(JSON.stringify(value, (key, inner) => (key.startsWith("$") ? undefined : inner)));
@@ -44,6 +52,16 @@ export function resolve(files, target, variables) {
         { catalog: variables.catalog, $kind: kind },
         { $name: nameOf({ ...object, ...variables }) },
       );
+  }
+  for (const catalog of declared.catalogs)
+    Object.assign(catalog, { catalog: undefined, $name: catalog.name });
+  for (const [key, values] of Object.entries(overrides[target]?.["*"] ?? {})) {
+    const others = objectsOf(declared).filter(({ $kind }) => !/tables|functions|retired/.test($kind));
+    for (const object of key === "tags" ? others : [])
+      Object.assign(object, {
+        ignore_tags: object.tags ? undefined : ["*"],
+        tags: { ...object.tags, ...values },
+      });
   }
   for (const table of declared.tables) {
     for (const template of (table.use ?? []).map((name) => templates[name])) {
@@ -107,14 +125,18 @@ function withIds(entry, table) {
  */
 export function reread(files, document, idOf, serial) {
   const edited = { ...files };
-  for (const kind of KINDS) {
-    edited[kind] = document[kind].map((object, at) => ({
+  edited.retired = [];
+  for (const list of LISTS) {
+    const before = documentOf(files)[list];
+    const all = (document[list] ?? []).map((object, at) => ({
       ...object,
-      ...structuredClone(hidden(files[kind][at])),
+      ...structuredClone(hidden(before[at])),
     }));
+    edited[list] = all.filter(({ retired }) => !retired);
+    edited.retired.push(...all.filter(({ retired }) => retired));
   }
-  for (const [at, table] of edited.tables.entries()) {
-    const before = files.tables[at];
+  for (const table of edited.tables) {
+    const before = files.tables.find(({ $id }) => $id === table.$id) ?? table;
     table.history &&= table.history.map((entry, place) =>
       isDeepStrictEqual(entry, plain(before.history?.[place] ?? {}))
         ? structuredClone(before.history[place])

@@ -18,7 +18,7 @@ function relocate({ files, table }, place) {
   const to = nameOf({ ...table, ...place });
   if (files.tables.some((other) => nameOf(other) === to)) return false;
   Object.assign(table, place, { renamed_from: from });
-  for (const view of files.views)
+  for (const view of files.views.filter(({ query }) => query))
     view.query = view.query.replace(wordIn(from), to).replace(`'${from}'`, `'${to}'`);
   for (const key of files.tables.flatMap(({ foreign_keys = [] }) => foreign_keys))
     if (key.references === from) key.references = to;

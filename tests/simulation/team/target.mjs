@@ -3,7 +3,8 @@ import { compareTargets } from "../oracle/agreement.mjs";
 import { declarationOf, entriesOf } from "../oracle/reports.mjs";
 import { judgeNewTarget } from "../oracle/sight.mjs";
 import { Values } from "../oracle/values.mjs";
-import { policiesFor, ROWS, UNDECLARED, UNDECLARED_GRANTS } from "./estate.mjs";
+import { policiesFor, ROWS, silver, UNDECLARED, UNDECLARED_GRANTS } from "./estate.mjs";
+import { momentOf } from "./estate-edits.mjs";
 import { fill, nameOf, objectsOf, resolve } from "./files.mjs";
 import { hintsOf, namesOf } from "./hints.mjs";
 
@@ -31,6 +32,7 @@ export class Target {
       catalog: team.site.catalog(name),
       variables: team.site.variables(name),
     });
+    this.catalog.clock = momentOf(0);
     this.values = new Values(this.catalog, team.found);
   }
 
@@ -61,6 +63,11 @@ export class Target {
     for (const { $name, $id } of this.resolve(this.files).tables)
       this.founded.set(this.catalog.table($name).id, $id);
     await this.addUndeclared();
+    if (!this.team.site.lacks.includes("govern a materialized view"))
+      await this.team.site.attempt(
+        this.name,
+        fill(`CREATE MATERIALIZED VIEW ${silver("daily")} AS SELECT 1 AS id`, this.variables),
+      );
   }
 
   addUndeclared() {
@@ -127,7 +134,8 @@ export class Target {
     if (sent.length > 0 && this.files) team.counts.applied++;
     if (isPartial || movedByHand) return;
     Object.assign(this, { files, isInSync: true });
-    const side = (target) => ({ ...target, declared: target.resolve(files) });
+    const excused = (target) => new Set([...target.excused, ...[...team.everRetired].map((id) => `${id} `)]);
+    const side = (target) => ({ ...target, excused: excused(target), declared: target.resolve(files) });
     for (const other of Object.values(team.targets)) {
       if (other === this || !other.isInSync || other.files !== files) continue;
       compareTargets([side(other), side(this)], team.found);

@@ -9,6 +9,7 @@ import { COMMANDS } from "./commands.mjs";
 import { Deployment } from "./deployment.mjs";
 import { born, edited } from "./edits.mjs";
 import { foundingFiles } from "./estate.mjs";
+import { momentOf } from "./estate-edits.mjs";
 import { changesBetween, withReviewedDrops } from "./files.mjs";
 import { hintsOf } from "./hints.mjs";
 import { History } from "./history.mjs";
@@ -32,7 +33,8 @@ const STEPS = {
   command: (team, step) => COMMANDS[step.command](team, team.targets[step.target], step),
   writer(team, step) {
     const target = team.targets[step.target];
-    return write(target, liveOf(target.catalog, born(target.resolve(target.files).tables, step.writer)));
+    const table = born(target.resolve(target.files).tables, step.writer);
+    return write(target, table && liveOf(target.catalog, table));
   },
   hand(team, step) {
     const target = team.targets[step.target];
@@ -64,6 +66,7 @@ class Team {
   memory = new Memory();
   /** The ids of the hints that a refusal has had them put back. */
   putBack = new Set();
+  everRetired = new Set();
   /** Until they start a branch, or lose a hint, or change one's column before it is recorded. */
   isTidy = true;
   #serial = 0;
@@ -90,6 +93,8 @@ class Team {
     const before = this.history.at(branch);
     const isCommitted = this.history.commit(files, branch);
     if (isCommitted) this.memory.learn(files, before);
+    // One that is declared again starts empty where it was dropped, as the manual says.
+    for (const { $id } of isCommitted ? files.retired : []) this.everRetired.add($id);
     if (isCommitted) this.log.push(...changesBetween(before, files).map((line) => `      ${line}`));
     return isCommitted;
   }
@@ -104,6 +109,7 @@ class Team {
   }
 
   async deploy(target, files, step) {
+    target.catalog.clock = momentOf(this.#serial + 0.5);
     const run = await new Deployment(this, target, files, step).go();
     this.#stopIfBroken();
     return run;

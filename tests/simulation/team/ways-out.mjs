@@ -7,7 +7,7 @@ import { consentToDrop, constantFor, hint } from "./column-edits.mjs";
 import { stamp } from "./commands.mjs";
 import { DIVERGENCE, withVariables } from "./divergence.mjs";
 import { silver } from "./estate.mjs";
-import { fieldsOf, nameOf, objectsOf } from "./files.mjs";
+import { fieldsOf, fill, nameOf, objectsOf } from "./files.mjs";
 import { changeByHand, emptyByHand, keepOneFilter } from "./guards.mjs";
 import { changesOf, hintsOf, hintsOn, namesOf } from "./hints.mjs";
 import { consentToExposure } from "./object-edits.mjs";
@@ -147,7 +147,7 @@ const WAYS_OUT = {
     at.message.includes("Reads of the table") ? keepOneFilter(at) : Object.assign(at.object, { checks: {} }),
   StillNamedByQuery({ files, declared, message }) {
     const view = files.views.find((_, at) => message.includes(declared.views[at].$name));
-    if (!view?.query.includes("*")) return false;
+    if (!view?.query?.includes("*")) return false;
     view.query = view.query.replace("*", "id");
   },
   RowsCannotBeRewritten(at) {
@@ -157,6 +157,23 @@ const WAYS_OUT = {
   },
   DELTA_NEW_CHECK_CONSTRAINT_VIOLATION: ({ object }) => Object.assign(object, { checks: {} }),
   TABLE_OR_VIEW_NOT_FOUND: async ({ target, isRepeated }) => (await target.addUndeclared()) || !isRepeated,
+  /** An undeclared view is dropped by hand. A policy is someone else's, so then the function stays. */
+  StillInUse({ target, subject, files, object }) {
+    if (subject.endsWith(".legacy")) return target.byHand(`DROP VIEW ${subject}`);
+    const table = target.catalog.tables.get(subject);
+    const isDeclared = [...files.tables, ...files.views].some(
+      (each) => fill(nameOf(each), target.variables) === subject,
+    );
+    if (table && !isDeclared) return target.byHand(`DROP ${table.query ? "VIEW" : "TABLE"} ${subject}`);
+    files.retired = files.retired.filter((each) => each !== object);
+  },
+  MayBeAnotherObject({ target, subject, object, message }) {
+    if (message.includes("retire it under that name")) return target.byHand(`DROP TABLE ${subject}`);
+    object.history = [
+      ...(object.history ?? []),
+      { $id: subject, renamed_from: withVariables(subject, target) },
+    ];
+  },
   CallerCannotFinish: ({ target, subject }) => target.catalog.groups.push(subject),
 };
 

@@ -68,7 +68,7 @@ export class Checkout {
     const parts = KINDS.flatMap((kind) =>
       files[kind].map((object) => [
         `${kind}-${object.$id}.json`.replace(/[^\w.]/g, "-"),
-        JSON.stringify(plain({ [kind]: [object] })),
+        JSON.stringify(plain({ [kind === "retired" ? object.$list : kind]: [object] })),
       ]),
     );
     return Object.fromEntries(parts.sort(([a], [b]) => (a < b ? -1 : 1)));

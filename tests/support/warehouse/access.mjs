@@ -7,7 +7,7 @@ const REFUSED = ["CREATE VIEW", "BROWSE"];
 /** Emails come back in lower case. */
 export const readPrincipal = (sql) => sql.name().replace(/.*@.*/, (email) => email.toLowerCase());
 
-export const newAccess = (catalog) => ({ owner: catalog.caller, grants: [] });
+export const newAccess = (catalog) => ({ owner: catalog.caller, grants: [], created: catalog.now() });
 
 export const isCaller = (catalog, principal) =>
   principal === catalog.caller || principal === "account users" || catalog.groups.includes(principal);
@@ -15,10 +15,11 @@ export const isCaller = (catalog, principal) =>
 /** The object and its parents, each with the word for its type. */
 export function lineage(catalog, object) {
   const [name, own] = object.name.split(".");
+  const top = ["CATALOG", catalog.top(name)];
+  if (!own) return [top];
   const schema = catalog.schema(`${name}.${own}`);
-  const type = object.body ? "FUNCTION" : "TABLE";
-  const top = { name, owner: catalog.owner, grants: catalog.grants };
-  return [...(object === schema ? [] : [[type, object]]), ["SCHEMA", schema], ["CATALOG", top]];
+  const type = object.securable ?? (object.body ? "FUNCTION" : "TABLE");
+  return [...(object === schema ? [] : [[type, object]]), ["SCHEMA", schema], top];
 }
 
 const isAdmin = (catalog) => isCaller(catalog, catalog.admin ?? catalog.owner);
@@ -63,6 +64,8 @@ export const shownSql = (catalog, object, source) =>
     : undefined;
 
 export function readSecurable(catalog, sql) {
+  if (sql.take("CATALOG")) return catalog.top(sql.qualifiedName());
+  if (sql.take("VOLUME")) return catalog.volume(sql.qualifiedName());
   if (sql.take("SCHEMA")) return catalog.schema(sql.qualifiedName());
   if (sql.take("FUNCTION")) return catalog.function(sql.qualifiedName());
   if (!sql.take("VIEW")) sql.expect("TABLE");
@@ -77,7 +80,7 @@ export function changeGrants(catalog, sql, granting) {
   const principal = readPrincipal(sql);
   sql.end();
   requireControl(catalog, object);
-  if (privileges.some((privilege) => REFUSED.includes(privilege)))
+  if (object.name.includes(".") && privileges.some((privilege) => REFUSED.includes(privilege)))
     throw new SqlError("INVALID_PARAMETER_VALUE", "That privilege does not apply here.");
   const takesAll = !granting && privileges.includes("ALL PRIVILEGES");
   const goes = ([who, what]) =>

@@ -1,6 +1,7 @@
 // The fake warehouse's state, and how it describes a table.
 import { isCaller, newAccess, showGrants, shownSql } from "./access.mjs";
 import { runDdl } from "./ddl.mjs";
+import { showDropped } from "./drops.mjs";
 import { runSelect } from "./information-schema.mjs";
 import { runLedger } from "./ledger.mjs";
 import { describeFunction } from "./objects.mjs";
@@ -42,7 +43,7 @@ function describe(table, catalog) {
     schema_name,
     namespace: [schema_name],
     type: table.type,
-    provider: table.type === "VIEW" ? undefined : "delta",
+    provider: table.query ? undefined : "delta",
     comment: table.comment,
     location: table.location ?? "",
     columns: JSON.parse(
@@ -113,6 +114,15 @@ export class Catalog {
 
   schemas = new Map();
   functions = new Map();
+  volumes = new Map();
+  /** Tables that can be undropped. */
+  dropped = [];
+  /** By the name of a schema or catalog: for how many hours it keeps those, if that is set. */
+  retention = {};
+  /** By the name of the catalog. */
+  comments = {};
+  /** The moment at which things are created, if that is not now. */
+  clock;
   policies = [];
   /** By the name of the catalog. */
   tags = {};
@@ -138,6 +148,31 @@ export class Catalog {
   /** A copy that shares nothing with this one. */
   fork() {
     return Object.assign(new Catalog([]), structuredClone({ ...this }));
+  }
+
+  now() {
+    return this.clock ?? new Date().toISOString();
+  }
+
+  /** A catalog as a securable. They all share their owner and their grants. */
+  top(name) {
+    if (!this.catalogs.has(name)) throw new SqlError("CATALOG_NOT_FOUND", name);
+    const kept = (holder, key) => ({
+      get: () => holder[key],
+      set: (value) => Reflect.set(holder, key, value),
+    });
+    this.tags[name] ??= {};
+    const shared = {
+      owner: kept(this, "owner"),
+      grants: kept(this, "grants"),
+      comment: kept(this.comments, name),
+    };
+    return Object.defineProperties({ name, tags: this.tags[name] }, shared);
+  }
+
+  volume(name) {
+    if (!this.volumes.has(name)) throw new SqlError("VOLUME_NOT_FOUND", name);
+    return this.volumes.get(name);
   }
 
   addSchema(name) {
@@ -176,6 +211,7 @@ export class Catalog {
     if (sql.take("SELECT IS_ACCOUNT_GROUP_MEMBER ("))
       return { columns: ["member"], rows: [[String(isCaller(this, sql.string()))]] };
     if (sql.take("SHOW EFFECTIVE POLICIES ON")) return showPolicies(this, sql);
+    if (sql.take("SHOW TABLES DROPPED IN")) return showDropped(this, sql);
     if (sql.take("SHOW GRANTS ON")) return showGrants(this, sql);
     if (sql.take("SELECT")) {
       if (!/information_schema|system\.access/.test(text)) return runQuery(this, text, reader);
@@ -194,7 +230,15 @@ export class Catalog {
   }
 
   schemaInfo(name) {
-    return [200, { name: name.split(".")[1], storage_root: this.schema(name).location }];
+    const { location } = name.includes(".") ? this.schema(name) : {};
+    return [
+      200,
+      {
+        name: name.split(".").at(-1),
+        storage_root: location,
+        custom_max_retention_hours: this.retention[name],
+      },
+    ];
   }
 
   functionInfo(name) {

@@ -1,12 +1,12 @@
 // The fake warehouse's DDL. It refuses what a repeated or misordered statement would trip over.
-import { changeGrants, handOver, newAccess, readPrincipal, requireAny } from "./access.mjs";
+import { changeGrants, handOver, newAccess, readPrincipal, readSecurable, requireAny } from "./access.mjs";
+import { dropFunction, dropRelation, dropSchema, undrop } from "./drops.mjs";
 import {
   alterObject,
   commentOnColumn,
   createFunction,
   createSchema,
-  dropFunction,
-  dropSchema,
+  createVolume,
   readPairs,
   readPolicy,
   refuseCheckWithPolicy,
@@ -279,41 +279,47 @@ function privilegesFor(sql) {
 }
 
 /** Runs one statement, wholly or not at all. */
-function dropTable(catalog, name) {
-  catalog.tables.delete(name);
-  for (const child of catalog.tables.values())
-    child.keys &&= child.keys.filter(({ parent }) => parent !== name);
-}
-
 export function runDdl(catalog, sql, reader) {
   if (sql.take("CREATE POLICY")) return createPolicy(catalog, sql);
   if (sql.take("DROP POLICY")) return dropPolicy(catalog, sql);
-  if (sql.take("DROP SCHEMA IF EXISTS")) return dropSchema(catalog, sql);
+  if (sql.take("DROP SCHEMA")) return dropSchema(catalog, sql);
+  if (sql.take("CREATE VOLUME")) return createVolume(catalog, sql, false);
+  if (sql.take("CREATE EXTERNAL VOLUME")) return createVolume(catalog, sql, true);
   if (sql.take("CREATE SCHEMA")) return createSchema(catalog, sql);
   if (sql.take("CREATE FUNCTION")) return createFunction(catalog, sql, false);
   if (sql.take("CREATE OR REPLACE FUNCTION")) return createFunction(catalog, sql, true);
-  if (sql.take("DROP FUNCTION IF EXISTS")) return dropFunction(catalog, sql);
+  if (sql.take("DROP FUNCTION")) return dropFunction(catalog, sql);
   if (sql.take("GRANT")) return changeGrants(catalog, sql, true);
   if (sql.take("REVOKE")) return changeGrants(catalog, sql, false);
   if (sql.take("COMMENT ON COLUMN")) return commentOnColumn(catalog, sql);
-  if (sql.take("COMMENT ON SCHEMA")) {
-    const schema = catalog.schema(sql.qualifiedName());
+  if (
+    ["CATALOG", "SCHEMA", "VOLUME"].some((kind) => sql.sees(`COMMENT ON ${kind}`)) &&
+    sql.take("COMMENT ON")
+  ) {
+    const container = readSecurable(catalog, sql);
     sql.expect("IS");
-    schema.comment = sql.string();
+    container.comment = sql.string();
     return;
   }
-  if (["SCHEMA", "FUNCTION", "VIEW"].some((kind) => sql.sees(`ALTER ${kind}`)) && sql.take("ALTER"))
+  if (
+    ["CATALOG", "SCHEMA", "VOLUME", "FUNCTION", "VIEW"].some((kind) => sql.sees(`ALTER ${kind}`)) &&
+    sql.take("ALTER")
+  )
     return alterObject(catalog, sql);
   if (sql.take("CREATE")) return create(catalog, sql);
-  if (sql.take("DROP TABLE")) return dropTable(catalog, sql.qualifiedName());
+  if (sql.take("DROP TABLE")) return dropRelation(catalog, sql, false);
+  if (sql.take("DROP VIEW")) return dropRelation(catalog, sql, true);
+  if (sql.take("UNDROP TABLE")) return undrop(catalog, sql);
   if (sql.take("INSERT INTO")) return insert(catalog, sql);
   if (sql.take("UPDATE")) return update(catalog, sql, reader);
   if (sql.take("MERGE INTO")) return update(catalog, sql, reader);
-  const verbs = ["COMMENT ON TABLE", "ALTER TABLE", "ALTER STREAMING TABLE"];
+  const verbs = ["COMMENT ON TABLE", "ALTER TABLE", "ALTER STREAMING TABLE", "ALTER MATERIALIZED VIEW"];
   const verb = verbs.find((phrase) => sql.take(phrase)) ?? sql.fail();
   const name = sql.qualifiedName();
   const table = structuredClone(catalog.table(name));
   requireAny(catalog, table, ...privilegesFor(sql));
+  if (verb.startsWith("ALTER") && (table.type === "MATERIALIZED_VIEW") !== verb.endsWith("VIEW"))
+    throw new SqlError("WRONG_COMMAND_FOR_OBJECT_TYPE", name);
   if (verb === "COMMENT ON TABLE") {
     sql.expect("IS");
     table.comment = sql.take("NULL") ? "" : sql.string();

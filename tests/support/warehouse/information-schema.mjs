@@ -50,9 +50,10 @@ const RESERVED = {
 
 /** Each view's rows for one table. */
 const VIEWS = {
-  tables: ({ name, type, owner, comment, query }) => [
+  tables: ({ name, type, owner, comment, query, created }) => [
     {
       ...named("table", name),
+      created,
       table_type: type,
       table_owner: owner,
       comment,
@@ -112,11 +113,19 @@ const VIEWS = {
 
 /** The rows of the views that are not about tables. */
 const OTHER_VIEWS = {
-  catalogs: ({ catalogs, owner }) =>
-    [...catalogs].map((catalog_name) => ({ catalog_name, catalog_owner: owner })),
+  catalogs: ({ catalogs, owner, comments }) =>
+    [...catalogs].map((catalog_name) => ({
+      catalog_name,
+      catalog_owner: owner,
+      comment: comments[catalog_name],
+    })),
+  catalog_privileges: (catalog) =>
+    [...catalog.catalogs].flatMap((name) =>
+      privilegeRows(catalog, catalog.top(name), { catalog_name: name }),
+    ),
   schemata: ({ catalogs, schemas }) =>
     [...schemas.values(), ...[...catalogs].map((name) => ({ name: `${name}.information_schema` }))].map(
-      ({ name, owner, comment }) => ({ ...inCatalog(name), schema_owner: owner, comment }),
+      ({ name, owner, comment, created }) => ({ ...inCatalog(name), schema_owner: owner, comment, created }),
     ),
   catalog_tags: ({ tags }) => Object.entries(tags).flatMap(([name, own]) => tagRows({ name }, own)),
   schema_tags: ({ schemas }) => [...schemas.values()].flatMap((schema) => tagRows(schema, schema.tags)),
@@ -126,10 +135,24 @@ const OTHER_VIEWS = {
     [...catalog.functions.values()].flatMap((each) =>
       privilegeRows(catalog, each, { ...named("routine", each.name), ...named("specific", each.name) }),
     ),
-  volumes: () => [],
+  volumes: ({ volumes }) =>
+    [...volumes.values()].map(({ name, owner, comment, location }) => ({
+      ...named("volume", name),
+      volume_type: location ? "EXTERNAL" : "MANAGED",
+      volume_owner: owner,
+      comment,
+      storage_location: location || "s3://managed",
+    })),
+  volume_tags: ({ volumes }) =>
+    [...volumes.values()].flatMap((each) =>
+      tagRows(each, each.tags, { volume_name: each.name.split(".")[2] }),
+    ),
+  volume_privileges: (catalog) =>
+    [...catalog.volumes.values()].flatMap((each) => privilegeRows(catalog, each, named("volume", each.name))),
   routines: (catalog) =>
-    [...catalog.functions.values()].map(({ name, owner, returns, comment }) => ({
+    [...catalog.functions.values()].map(({ name, owner, returns, comment, created }) => ({
       ...named("routine", name),
+      created,
       routine_owner: owner,
       routine_type: "FUNCTION",
       routine_body: "SQL",

@@ -1,4 +1,4 @@
-// Schemas, functions, views, masks and row filters in the fake warehouse.
+// Schemas, volumes, functions, views, masks and row filters in the fake warehouse.
 import {
   handOver,
   newAccess,
@@ -75,11 +75,14 @@ export function createSchema(catalog, sql) {
   sql.end();
 }
 
-export function dropSchema(catalog, sql) {
+export function createVolume(catalog, sql, isExternal) {
   const name = sql.qualifiedName();
-  sql.expect("CASCADE");
-  for (const objects of [catalog.schemas, catalog.tables, catalog.functions])
-    for (const key of objects.keys()) if (`${key}.`.startsWith(`${name}.`)) objects.delete(key);
+  catalog.schema(schemaOf(name));
+  if (catalog.volumes.has(name)) throw new SqlError("VOLUME_ALREADY_EXISTS", name);
+  if (isExternal) sql.expect("LOCATION");
+  const volume = { name, securable: "VOLUME", location: isExternal && sql.string(), comment: comment(sql) };
+  sql.end();
+  catalog.volumes.set(name, { ...volume, tags: {}, ...newAccess(catalog) });
 }
 
 /** Replacing one drops its grants, and makes the caller its owner. */
@@ -109,12 +112,6 @@ export function createFunction(catalog, sql, replace) {
 function typeOfBody(catalog, parameters, body) {
   const columns = parameters.map(({ name, type }) => ({ name, type: readType(new Tokens(type)) }));
   return writeType(compile(parseExpression(body), { catalog, columns }).type);
-}
-
-export function dropFunction(catalog, sql) {
-  const name = sql.qualifiedName();
-  if (catalog.functions.has(name)) requireControl(catalog, catalog.function(name));
-  catalog.functions.delete(name);
 }
 
 export function describeFunction(catalog, sql) {

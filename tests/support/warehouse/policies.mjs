@@ -98,7 +98,7 @@ export function refuseIfGoverned(catalog, { name, tags = {} }) {
 }
 
 function visiblePolicies(catalog, type, name) {
-  const object = type === "SCHEMA" ? catalog.schema(name) : catalog.table(name);
+  const object = catalog[type === "CATALOG" ? "top" : type.toLowerCase()](name);
   if (!holds(catalog, object, "MANAGE", "READ METADATA"))
     throw new SqlError("PERMISSION_DENIED", `User does not have READ METADATA on ${name}.`);
   return policiesOn(catalog, name);

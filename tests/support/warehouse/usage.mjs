@@ -1,24 +1,24 @@
-// The search for views, and lineage. `catalog.lineage` holds its events, or is undefined while it is closed.
+// The search for views and functions, and lineage. `catalog.lineage` holds its events, or is undefined while it is closed.
 import { shownSql } from "./access.mjs";
 import { SqlError } from "./tokens.mjs";
 
 export function runUsageQuery(catalog, text) {
   const { tables, lineage } = catalog;
-  const [, closed] = /`(.*)`\.information_schema\.views WHERE view_definition IS NULL/.exec(text) ?? [];
-  if (closed) {
-    const isHidden = (view) => view.query && view.name.startsWith(`${closed}.`) && !shownSql(catalog, view);
-    const rows = [...tables.values()].filter(isHidden).map(({ name }) => name.split(".").slice(1));
-    return { columns: ["table_schema", "table_name"], rows };
-  }
-  const [, word] = /information_schema\.views WHERE lower\(view_definition\) LIKE '%(.*)%'$/.exec(text) ?? [];
-  if (word) {
-    const views = [...tables.values()].filter((view) =>
-      shownSql(catalog, view)?.toLowerCase().includes(word),
-    );
-    return {
-      columns: ["table_catalog", "table_schema", "table_name", "view_definition"],
-      rows: views.map(({ name, query }) => [...name.split("."), query]),
-    };
+  const [, top, kind, word] =
+    /`(.*)`\.information_schema\.(view|routine)s WHERE (?:\w+ IS NULL|lower\(\w+\) LIKE '%(.*)%'$)/.exec(
+      text,
+    ) ?? [];
+  if (kind) {
+    const all =
+      kind === "view" ? [...tables.values()].filter(({ query }) => query) : [...catalog.functions.values()];
+    const isFound = (each) =>
+      word
+        ? shownSql(catalog, each)?.toLowerCase().includes(word)
+        : each.name.startsWith(`${top}.`) && !shownSql(catalog, each);
+    const columns = /^SELECT (.*?) FROM/.exec(text)[1].split(", ");
+    const rowOf = ({ name, query, body }) =>
+      word ? [...name.split("."), query ?? body] : name.split(".").slice(1);
+    return { columns, rows: all.filter(isFound).map(rowOf) };
   }
   const [, table, column] =
     /system\.access\.\w+_lineage WHERE event_date >= .* source_table_full_name = '(.*?)'(?: AND .* = '(.*?)')? GROUP/.exec(
