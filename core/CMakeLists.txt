@@ -6,13 +6,13 @@ if(EMSCRIPTEN)
   target_compile_definitions(dependencies INTERFACE FMT_OPTIMIZE_SIZE=2 FMT_BUILTIN_TYPES=0 JSON_NO_IO)
 endif()
 
-# These touch every column of both documents, so they are built for speed and the rest for size.
-set(hot_folders text json model documents)
-# Each plan runs through these. The others are built as small as they can be, as every review page holds them.
-set(warm_folders plan graph run report)
+# Every review page holds the core, so it is built as small as it can be. These touch every column of both
+# documents, so they are built for speed.
+set(hot_folders text json)
+set(warm_folders model documents)
 
 # Most compile time goes to headers, so each folder compiles as one unit.
-foreach(folder ${hot_folders} checks backends plan graph access run apply review authoring report protocol)
+foreach(folder ${hot_folders} ${warm_folders} checks backends plan graph access run apply review authoring report protocol)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(core_${folder} OBJECT ${sources})
   set_target_properties(core_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

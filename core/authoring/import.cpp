@@ -116,7 +116,7 @@ class Mirror {
         if (table.clustering.automatic) table.clustering.keys.clear();
         break;
       case ObjectFact::ForeignKeys:
-        std::ranges::sort(table.foreign_keys, {}, [](const ForeignKey& key) { return key.name.key(); });
+        sort_by(table.foreign_keys, [](const ForeignKey& key) { return key.name.key(); });
         break;
       case ObjectFact::Checks:
         mirror_checks(observed, table);
@@ -308,7 +308,7 @@ std::vector<Desired> import_scripted(scripts::Outcome& outcome, const Selection&
       remark(Error, fmt::format("{} {} is not imported.", error.what(), name));
     }
   }
-  std::ranges::stable_sort(outcome.remarks, {}, &scripts::Remark::place);
+  sort_by(outcome.remarks, &scripts::Remark::place);
   return tables;
 }
 
@@ -365,7 +365,7 @@ Import import_tables(const Snapshot& snapshot, const Selection& selection, Extra
     if (name.ends_with('*') || selection.holds(ObjectId::from_key(name)))
       result.skipped.push_back({name, error.exception_type + ": " + error.message, true});
   }
-  std::ranges::sort(result.skipped, {}, &SkippedTable::table);
+  sort_by(result.skipped, &SkippedTable::table);
   return result;
 }
 

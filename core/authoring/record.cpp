@@ -238,7 +238,7 @@ std::vector<Edit> restore_hints(DesiredTable& table, const DesiredTable& earlier
 }
 
 Written::Written(Json declarations, Json shared)
-    : tables(items_of(declarations["tables"])), shared_columns(tables.size()) {
+    : declarations(declarations), tables(items_of(declarations["tables"])), shared_columns(tables.size()) {
   for (const Json path : shared) {
     const auto steps = items_of(path);
     const auto index = [&](std::size_t at) {

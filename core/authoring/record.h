@@ -10,6 +10,7 @@ struct Written {
   /// `shared` has the paths of the values that a template or an override gives.
   Written(Json declarations, Json shared);
 
+  Json declarations;
   /// By a table's index: its entry, and the indexes of the columns that it is given.
   std::vector<Json> tables;
   std::vector<std::vector<std::size_t>> shared_columns;

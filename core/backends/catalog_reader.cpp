@@ -202,7 +202,7 @@ class CatalogRead {
                         "READ METADATA on the declared tables and schemas.");
       std::ranges::copy(*function->used_by, std::back_inserter(found.used_by));
     }
-    std::ranges::sort(found.used_by);
+    sort_by(found.used_by);
     object->before_drop = std::move(found);
   }
 

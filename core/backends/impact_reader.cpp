@@ -75,7 +75,7 @@ class ImpactReader {
     together.finish();
     Strings names;
     for (const ObjectId& view : std::span(sources).subspan(1)) names.push_back(view.full());
-    std::ranges::sort(names);
+    sort_by(names);
     if (searched || !names.empty()) impact.views = names;
     const std::string_view none =
         searched ? "none among those whose SQL you can see" : "not known, as the catalog was not searched";

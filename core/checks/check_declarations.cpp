@@ -193,7 +193,7 @@ void tidy_problems(Problems& problems) {
     if (!problem.message.starts_with(kUnknownKey)) reported.insert(place);
     return false;
   });
-  std::ranges::stable_sort(problems, {}, entry_of);
+  sort_by(problems, entry_of);
 }
 
 void refuse_unless_valid(const Declarations& declarations, const Snapshot* snapshot,

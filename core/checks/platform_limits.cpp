@@ -249,7 +249,7 @@ class LimitCheck {
     for (std::size_t at = 0; at < table_->foreign_keys.size(); ++at) {
       Strings columns;
       for (const Identifier& column : table_->foreign_keys[at].columns) columns.push_back(column.key());
-      std::ranges::sort(columns);
+      sort_by(columns);
       if (seen.insert(columns).second) continue;
       fail({"foreign_keys", at, "columns"},
            fmt::format("Two foreign keys are over {}. Keep one.", in_quotes(join(columns))));

@@ -156,7 +156,7 @@ void Estate::pair_with_observed_parent(const ManagedObject& object, ForeignKey& 
     // The parent may be out of sight while the key is in place.
     for (const ForeignKey& observed : object.reading.table()->foreign_keys) {
       if (observed.parent != key.parent || !same_set(observed.columns, key.columns)) continue;
-      std::ranges::sort(key.columns, {}, &Identifier::key);
+      sort_by(key.columns, &Identifier::key);
       referenced = observed.referenced;
     }
   }

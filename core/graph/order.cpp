@@ -44,7 +44,7 @@ RunOrder order_of(std::size_t size, std::span<const Edge> edges) {
   // Children come out in descending order, as the listing of a cycle wants them.
   ParentLists children(parents.size());
   for (std::size_t object = parents.size(); object-- > 0;) {
-    std::ranges::sort(parents[object]);
+    sort_by(parents[object]);
     for (const std::size_t parent : parents[object]) children[parent].push_back(object);
   }
 
@@ -64,7 +64,7 @@ RunOrder order_of(std::size_t size, std::span<const Edge> edges) {
       }
     }
   }
-  std::ranges::stable_sort(order.places, {}, [&](std::size_t object) { return order.component[object]; });
+  sort_by(order.places, [&](std::size_t object) { return order.component[object]; });
   return order;
 }
 

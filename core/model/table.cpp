@@ -42,7 +42,7 @@ void ForeignKey::sort_pairs() {
   std::vector<std::pair<Identifier, Identifier>> pairs;
   pairs.reserve(columns.size());
   for (std::size_t at = 0; at < columns.size(); ++at) pairs.emplace_back(columns[at], referenced[at]);
-  std::ranges::sort(pairs, [](const auto& a, const auto& b) { return a.first.key() < b.first.key(); });
+  sort_by(pairs, [](const auto& pair) { return pair.first.key(); });
   for (std::size_t at = 0; at < pairs.size(); ++at) std::tie(columns[at], referenced[at]) = pairs[at];
 }
 

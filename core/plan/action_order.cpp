@@ -115,7 +115,7 @@ void sort_actions(Actions& actions, bool keeps_column_order) {
     const SortKey key = sort_key(actions[at], !keeps_column_order);
     keys.emplace_back(phase_of(actions[at]), key.rank, lowercase(key.text), key.text, at);
   }
-  std::ranges::sort(keys);
+  sort_by(keys);
   Actions sorted;
   sorted.reserve(actions.size());
   for (const auto& key : keys) sorted.push_back(std::move(actions[std::get<4>(key)]));

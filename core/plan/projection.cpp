@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <span>
 #include <stdexcept>
-#include <unordered_map>
 #include <utility>
 
 #include "core/documents/snapshot_document.h"
@@ -13,6 +12,7 @@
 #include "core/model/statistics.h"
 #include "core/plan/diff/diff.h"
 #include "core/plan/diff/key_diff.h"
+#include "core/plan/siblings.h"
 
 namespace delta_engine {
 namespace {
@@ -22,13 +22,11 @@ class Projector {
  public:
   explicit Projector(Observed object) : object_(std::move(object)) {
     if (const auto* own = object_.as<Table>()) was_iceberg_ = !iceberg_version(own->properties).empty();
-    index_columns();
   }
 
   Observed play(std::span<const Action> actions) {
     for (const Action& action : actions) std::visit(*this, action);
-    if (object_.as<Relation>() != nullptr)
-      std::erase_if(columns(), [](const Column& column) { return column.name.empty(); });
+    if (object_.as<Relation>() != nullptr) top_.settle(columns());
     if (object_.as<Table>() != nullptr) settle_iceberg();
     return std::move(object_);
   }
@@ -36,6 +34,7 @@ class Projector {
   void operator()(const Create& create) {
     const Desired& desired = *create.object;
     object_ = blank_object(desired->kind, desired->name);
+    top_ = {};
     object_->comment = desired->comment;
     object_->stated = kAccessFacts;
     desired.match([&](const Container& schema) { *object_.as<Container>() = schema; },
@@ -70,7 +69,6 @@ class Projector {
     }
     for (const Feature& feature : needed_features(table())) (*this)(EnableTableFeature{feature});
     if (table().primary_key) (*this)(SetPrimaryKey{*table().primary_key});
-    index_columns();
   }
 
   void operator()(const Drop& /*drop*/) { object_->is_dropped = true; }
@@ -86,10 +84,9 @@ class Projector {
   void operator()(const SetQuery& set) {
     object_.as<View>()->query = set.query;
     const Query query(set.query);
-    for (Column& column : columns()) {
-      column.comment.clear();
-      if (!query.may_give(column.name)) positions_.erase(std::exchange(column.name, {}).key());
-    }
+    top_.settle(columns());
+    std::erase_if(columns(), [&](const Column& column) { return !query.may_give(column.name); });
+    for (Column& column : columns()) column.comment.clear();
     give_columns(set.columns);
   }
 
@@ -100,8 +97,7 @@ class Projector {
     for (const Field& field : given) kept.emplace_back(column(field.name)).type = field.type;
     if (given.empty()) return;
     columns() = std::move(kept);
-    positions_.clear();
-    index_columns();
+    top_ = {};
   }
 
   void operator()(const Revoke& revoke) {
@@ -171,13 +167,13 @@ class Projector {
     const ColumnPath from = rename.from();
     const Identifier& to = rename.path.back();
     field(from).name = to;
+    siblings_of(from).rename(from.back(), to);
     for (ColumnPath& key : table().clustering.keys) {
       if (lies_within(key, from)) key[from.size() - 1] = to;
     }
     follow_in_statistics(from, &to);
     if (from.size() > 1) return;
-    positions_[to.key()] = positions_.at(from.front().key());
-    positions_.erase(from.front().key());
+
     std::ranges::replace(table().partitioned_by, from.front(), to);
     drop_keys_on(from.front());
   }
@@ -187,32 +183,21 @@ class Projector {
     added.name = add.path.back();
     added.nullable = added.nullable || add.nullable_at_first;
     settle_collations(added.type);
-    if (add.path.size() == 1) {
-      if (positions_.contains(added.name.key()))
-        throw std::logic_error(in_quotes(added.name.text()) + " is added twice");
-      const std::size_t place =
-          add.after ? static_cast<std::size_t>(&column(*add.after) - columns().data()) + 1 : columns().size();
-      if (place < columns().size()) {
-        for (auto& position : positions_) position.second += position.second >= place ? 1 : 0;
-      }
-      positions_[added.name.key()] = place;
-      columns().insert(columns().begin() + static_cast<std::ptrdiff_t>(place), Column{std::move(added)});
-      if (add.mask != nullptr) columns()[place].mask = *add.mask;
-      return;
+    const auto outer = std::span(add.path).first(add.path.size() - 1);
+    if (outer.empty()) {
+      Column& column = top_.add(columns(), Column{std::move(added)}, add.after, false);
+      if (add.mask != nullptr) column.mask = *add.mask;
+    } else {
+      std::vector<Field>& fields = field(outer).type.fields;
+      siblings_of(add.path).add(fields, std::move(added), add.after, true);
     }
-    std::vector<Field>& siblings = siblings_of(add.path);
-    siblings.insert(add.after ? find_in(siblings, *add.after) + 1 : siblings.begin(), std::move(added));
   }
 
   void operator()(const DropColumn& drop) {
     follow_in_statistics(drop.path, nullptr);
-    if (drop.path.size() == 1) {
-      positions_.erase(std::exchange(column(drop.path.front()).name, {}).key());
-      drop_keys_on(drop.path.front());
-      return;
-    }
-    std::vector<Field>& siblings = siblings_of(drop.path);
-    siblings.erase(find_in(siblings, drop.path.back()));
+    field(drop.path);
+    siblings_of(drop.path).drop(drop.path.back());
+    if (drop.path.size() == 1) drop_keys_on(drop.path.front());
   }
 
   void operator()(const AlterClustering& alter) {
@@ -227,6 +212,7 @@ class Projector {
   void operator()(const DropColumnDefault& drop) { column(drop.path.front()).default_value = {}; }
   void operator()(const AlterColumnType& alter) {
     DataType& type = field(alter.path).type = *alter.to;
+    siblings_of(alter.path).inside(alter.path.back()) = {};
     settle_collations(type);
   }
   void operator()(const FillColumn& fill) {
@@ -257,14 +243,10 @@ class Projector {
     return given.empty() ? otherwise : Identifier(given.key());
   }
 
-  [[noreturn]] static void fail_to_find(const Identifier& name) {
+  template <typename Item>
+  static Item& find_in(std::vector<Item>& items, Siblings& siblings, const Identifier& name) {
+    if (Item* found = siblings.find(items, name)) return *found;
     throw std::logic_error("a statement names " + in_quotes(name.text()) + ", which is not there by then");
-  }
-
-  static std::vector<Field>::iterator find_in(std::vector<Field>& fields, const Identifier& name) {
-    const auto found = std::ranges::find(fields, name, &Field::name);
-    if (found == fields.end()) fail_to_find(name);
-    return found;
   }
 
   /// A plain string takes the table's default collation, and the binary one is never spelled out.
@@ -303,29 +285,25 @@ class Projector {
   ObservedTable& table() { return object_.get<ObservedTable>(); }
   std::vector<Column>& columns() { return object_.as<Relation>()->columns; }
 
-  void index_columns() {
-    const std::vector<Column>& all = relation_of(object_).columns;
-    for (std::size_t at = 0; at < all.size(); ++at) positions_[all[at].name.key()] = at;
-  }
-
   Column& column(const Identifier& name) {
     // Only the platform knows which columns a query gives.
     if ((object_.as<View>() != nullptr || object_->unread.has(Lookup::Definition)) &&
-        positions_.try_emplace(name.key(), columns().size()).second)
+        top_.find(columns(), name) == nullptr)
       columns().push_back(Column{{name}});
-    const auto position = positions_.find(name.key());
-    if (position == positions_.end()) fail_to_find(name);
-    return columns()[position->second];
+    return find_in(columns(), top_, name);
   }
 
   Field& field(std::span<const Identifier> path) {
-    Field* found = &column(path.front());
-    for (const Identifier& part : path.subspan(1)) found = &*find_in(found->type.fields, part);
-    return *found;
+    if (path.size() == 1) return column(path.front());
+    std::vector<Field>& fields = field(path.first(path.size() - 1)).type.fields;
+    return find_in(fields, siblings_of(path), path.back());
   }
 
-  std::vector<Field>& siblings_of(const ColumnPath& path) {
-    return field(std::span(path).first(path.size() - 1)).type.fields;
+  /// What lies around the path must have been found.
+  Siblings& siblings_of(std::span<const Identifier> path) {
+    Siblings* siblings = &top_;
+    for (const Identifier& outer : path.first(path.size() - 1)) siblings = &siblings->inside(outer);
+    return *siblings;
   }
 
   /// As Databricks does, silently, when a column is renamed or dropped.
@@ -336,9 +314,7 @@ class Projector {
 
   Observed object_;
   bool was_iceberg_ = false;
-  /// A dropped column only loses its name and leaves this index until the end, which keeps wide tables
-  /// linear.
-  std::unordered_map<std::string, std::size_t> positions_;
+  Siblings top_;
 };
 
 }  // namespace

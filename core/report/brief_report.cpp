@@ -109,7 +109,7 @@ class Brief {
     };
     std::vector<Group> groups = grouped(report_, is_shown, cause_of);
     // What needs mending stays on the screen, next to the counts.
-    std::ranges::stable_sort(groups, {}, [](const auto& group) { return group.front()->failed(); });
+    sort_by(groups, [](const auto& group) { return group.front()->failed(); });
     for (const auto& group : groups) add_group(group);
   }
 

@@ -218,7 +218,7 @@ class ReportReader {
     for (const char* list : {"tables", "objects"}) {
       for (const Json entry : reader_.list(document_[list])) entries.emplace_back(table(entry), entry);
     }
-    std::ranges::stable_sort(entries, {}, [](const auto& entry) { return entry.first.kind; });
+    sort_by(entries, [](const auto& entry) { return entry.first.kind; });
     std::multimap<std::string, Place> places;
     for (auto& [object, entry] : entries) {
       places.emplace(object.name, report.objects.size());
@@ -395,7 +395,7 @@ void write_report(JsonWriter& json, const Report& report) {
     std::vector<Place> objects;
     for (Place place = 0; place < report.objects.size(); ++place)
       (report.objects[place].kind == ObjectKind::Table ? tables : objects).push_back(place);
-    std::ranges::stable_sort(objects, {}, [&](Place place) { return report.objects[place].kind; });
+    sort_by(objects, [&](Place place) { return report.objects[place].kind; });
     const auto write_one = [&](Place place) { write_object_report(json, report, place); };
     json.key("tables").objects(tables, write_one);
     if (!objects.empty()) json.key("objects").objects(objects, write_one);

@@ -233,7 +233,7 @@ Observed wanted_object(const Estate& estate, const ManagedObject& object) {
   const Actions last(reorders.begin(), reorders.end());
   actions.erase(reorders.begin(), reorders.end());
   sort_actions(actions);
-  std::ranges::stable_sort(actions, {}, stage_of);
+  sort_by(actions, stage_of);
   actions.insert(actions.end(), last.begin(), last.end());
   Observed after = project(object.settled(), actions);
   if (table != nullptr) show_obstacles(after.get<ObservedTable>(), *table);

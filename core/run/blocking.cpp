@@ -83,7 +83,7 @@ void block_dependents(Report& report) {
     if (each.place == each.start) continue;
     ObjectReport& object = report.objects[each.place];
     std::vector<Edge> edges = report.graph.from(each.place);
-    std::ranges::stable_sort(edges, {}, &Edge::link);
+    sort_by(edges, &Edge::link);
     // An object with nothing to do fails only for a key. Of its other needs, one is enough to name.
     bool names_a_need = object.has_changes();
     for (const Edge& edge : edges) {

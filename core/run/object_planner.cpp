@@ -231,7 +231,7 @@ bool ObjectPlanner::retire(Place place, ObjectPlan& plan, ObjectReport& report) 
     report.hazards =
         find_hazards(*object.desired, plan.changes, nullptr, estate_.neighbours(), estate_.options());
     std::ranges::move(retirement_hazards(estate_, object), std::back_inserter(report.hazards));
-    std::ranges::stable_sort(report.hazards, {}, &Hazard::code);
+    sort_by(report.hazards, &Hazard::code);
   }
   append(report.warnings, retirement_warnings(object));
   report.planned = judge(Round::Retirement, {estate_, place, plan, report, nullptr, nullptr, report.hazards});
@@ -255,7 +255,7 @@ bool ObjectPlanner::accept_rounds(Place place, ObjectPlan& plan, ObjectReport& r
   };
   for (const ManagedObject& round : plan.object->earlier) add(plan.earlier.emplace_back(ObjectPlan{&round}));
   add(plan);
-  std::ranges::stable_sort(script, {}, stage_of);
+  sort_by(script, stage_of);
   close_before_opening(script);
   plan.script = is_accepted ? std::move(script) : Actions();
   report.planned = is_accepted;
@@ -305,7 +305,7 @@ bool ObjectPlanner::accept(Place place, ObjectPlan& plan, ObjectReport& report, 
   if (&object == &estate_[place]) plan.acceptances(estate_).leave_notes(hazards, plan.changes);
   for (Action& note : plan.changes) note.id = note.id == 0 ? ++last_id : note.id;
   report.hazards.insert(report.hazards.end(), hazards.begin(), hazards.end());
-  std::ranges::stable_sort(report.hazards, {}, &Hazard::code);
+  sort_by(report.hazards, &Hazard::code);
   list_consents(estate_, plan, table_drift, hazards, report);
   if (drift) {
     append(report.warnings, (*drift)->warnings);

@@ -42,7 +42,7 @@ Report report_on_others(const RunInput& input, const Snapshot& snapshot) {
           input.options.select.holds(object->name))
         report.no_longer_managed.push_back(object->name.full());
     }
-    std::ranges::sort(report.no_longer_managed);
+    sort_by(report.no_longer_managed);
   }
   if (input.options.unmanaged) {
     std::set<std::string> seen;

@@ -74,7 +74,7 @@ void skip_facts(RunInput& input) {
       if (skip(kind, object) && input.options.select.holds(object->name))
         names.push_back(object->name.full());
     }
-    std::ranges::sort(names);
+    sort_by(names);
     if (!input.base) continue;
     for (Desired& object : *input.base) skip(kind, object);
   }

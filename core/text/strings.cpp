@@ -3,11 +3,20 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <numeric>
 
 #include "core/text/sql_tokens.h"
 #include "core/text/unicode.h"
 
 namespace delta_engine {
+
+std::vector<std::size_t> sorted_places(std::size_t size,
+                                       const std::function<bool(std::size_t, std::size_t)>& less) {
+  std::vector<std::size_t> places(size);
+  std::iota(places.begin(), places.end(), 0);
+  std::ranges::stable_sort(places, std::cref(less));
+  return places;
+}
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace delta_engine {
@@ -30,6 +31,25 @@ std::string join(const Range& items, std::string_view separator = ", ", Show sho
 template <typename Range, typename Item>
 bool contains(const Range& items, const Item& item) {
   return std::find(std::begin(items), std::end(items), item) != std::end(items);
+}
+
+/// The places from 0 to `size`, in the order that `less` gives them. Equal ones keep their order.
+std::vector<std::size_t> sorted_places(std::size_t size,
+                                       const std::function<bool(std::size_t, std::size_t)>& less);
+
+/// A stable sort. Each use of the standard one would add some kilobytes to the WebAssembly.
+template <typename Range, typename Key = std::identity>
+void sort_by(Range&& items, const Key& key = {}) {
+  if (std::size(items) < 2) return;
+  const auto less = [&](std::size_t a, std::size_t b) {
+    return std::invoke(key, items[a]) < std::invoke(key, items[b]);
+  };
+  std::vector<std::size_t> from = sorted_places(std::size(items), less);
+  for (std::size_t start = 0; start < from.size(); ++start) {
+    std::size_t at = start;
+    for (; from[at] != start; at = std::exchange(from[at], at)) std::swap(items[at], items[from[at]]);
+    from[at] = at;
+  }
 }
 
 /// For an enum whose `names` are listed in its own order.

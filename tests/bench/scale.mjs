@@ -17,6 +17,18 @@ function wideTable(columns) {
   return { declarations: [{ ...table, columns: edited, properties }], snapshot: snapshotOf([table]) };
 }
 
+/** Every field of one struct is commented, widened or dropped, and as many are added as dropped. */
+function wideStruct(fields) {
+  const [table] = estate(1, { columns: 3 }).declarations.tables;
+  const holding = (...ways) => {
+    const list = Array.from({ length: fields }, (_, at) => `f${at}${ways[at % ways.length]}`);
+    return { ...table, columns: [...table.columns, { name: "payload", type: `struct<${list}>` }] };
+  };
+  const edited = holding(": int comment 'Reworded'", ": bigint", "_other: int");
+  const properties = { "delta.columnMapping.mode": "name", "delta.enableTypeWidening": "true" };
+  return { declarations: [{ ...edited, properties }], snapshot: snapshotOf([holding(": int")]) };
+}
+
 /** New tables, each the child of the next, so that the first in name order is the last to run. */
 function chain(length) {
   const { declarations } = estate(length, {
@@ -58,6 +70,7 @@ async function peakOfOnePlan() {
 await peakOfOnePlan();
 show("Ten times the input", {
   "One table of 10,000 columns, all changed": await growth(wideTable, 10_000),
+  "One struct of 10,000 fields, all changed": await growth(wideStruct, 10_000),
   "A chain of 5,000 foreign keys": await growth(chain, 5000),
   "That chain, applied to a catalog in memory": await growth(chain, 5000, applyTime),
   "10,000 tables of 50 columns": await growth(estate, 10_000),

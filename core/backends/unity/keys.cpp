@@ -34,7 +34,7 @@ KeyName end_of(Json link, const std::string& side) {
 
 Rows columns_of(InformationSchema& views, const KeyName& key) {
   Rows rows = views.rows(SchemaQuery::KeyColumns, key.where, key.name);
-  std::ranges::sort(rows, {}, [](Json row) { return parse_integer(row["ordinal_position"].text()); });
+  sort_by(rows, [](Json row) { return parse_integer(row["ordinal_position"].text()); });
   return rows;
 }
 
@@ -120,10 +120,10 @@ void read_keys(InformationSchema& views, std::string_view described, ObservedTab
   }
   together.finish();
   // A snapshot is the same whatever order its rows came in.
-  std::ranges::sort(table.unique_keys, {}, [](const UniqueKey& key) { return key.name.text(); });
-  std::ranges::sort(table.foreign_keys, {}, [](const ForeignKey& key) { return key.name.text(); });
-  std::ranges::sort(table.referenced_by, {},
-                    [](const InboundKey& key) { return key.table.full() + ' ' + key.name.text(); });
+  sort_by(table.unique_keys, [](const UniqueKey& key) { return key.name.text(); });
+  sort_by(table.foreign_keys, [](const ForeignKey& key) { return key.name.text(); });
+  sort_by(table.referenced_by,
+          [](const InboundKey& key) { return key.table.full() + ' ' + key.name.text(); });
 }
 
 }  // namespace delta_engine

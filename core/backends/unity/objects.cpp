@@ -62,7 +62,7 @@ std::optional<ObservedFunction> read_unity_function(InformationSchema& views, co
   }
   function.returns = parse_type(routine["full_data_type"].text()).type;
   Rows parameters = views.rows(SchemaQuery::Parameters, where, name.own);
-  std::ranges::sort(parameters, {}, [](Json row) { return parse_integer(row["ordinal_position"].text()); });
+  sort_by(parameters, [](Json row) { return parse_integer(row["ordinal_position"].text()); });
   for (const Json row : parameters) {
     if (!row["parameter_default"].text().empty()) function.undeclarable = kHasDefault;
     function.parameters.push_back({.name = Identifier(std::string(row["parameter_name"].text())),

@@ -190,8 +190,7 @@ AnyDrift diff(const Desired& desired, const Observed& observed, const Neighbours
         TableDrift own(table, observed.get<ObservedTable>(), neighbours, options);
         if (options.stamp) return AnyDrift(std::move(own));
         for (const ObjectFact fact : kEvery<ObjectFact>) diff_fact(own, fact);
-        std::ranges::stable_sort(own.obstacles, {},
-                                 [](const Obstacle& obstacle) { return obstacle.index(); });
+        sort_by(own.obstacles, [](const Obstacle& obstacle) { return obstacle.index(); });
         return AnyDrift(std::move(own));
       },
       [&](const DesiredView& view) {

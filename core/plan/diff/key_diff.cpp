@@ -83,8 +83,7 @@ void diff_foreign_keys(TableDrift& drift) {
   std::vector<const ForeignKey*> unclaimed;
   unclaimed.reserve(drift.observed.foreign_keys.size());
   for (const ForeignKey& key : drift.observed.foreign_keys) unclaimed.push_back(&key);
-  std::ranges::sort(unclaimed, {},
-                    [](const ForeignKey* key) { return std::tie(key->name.key(), key->name.text()); });
+  sort_by(unclaimed, [](const ForeignKey* key) { return std::tie(key->name.key(), key->name.text()); });
 
   std::vector<ForeignKey> missing;
   for (const ForeignKey& desired : drift.desired.foreign_keys) {

@@ -351,7 +351,7 @@ Hazards find_hazards(const DesiredObject& desired, const Actions& actions, const
                        trespass->message,
                        std::nullopt,
                        {Identifier(trespass->place)}});
-  std::ranges::stable_sort(hazards, {}, &Hazard::code);
+  sort_by(hazards, &Hazard::code);
   return hazards;
 }
 

@@ -164,7 +164,7 @@ Violations hints_must_be_kept(const History& history, const DesiredTable& desire
     had.push_back(note == history.noted.end() ? hint : *note);
     changes.insert(hint.order);
   }
-  std::ranges::stable_sort(had, {}, &Hint::place_in_time);
+  sort_by(had, &Hint::place_in_time);
   std::vector<Hints> entries;
   for (const Hint& note : had) {
     if (!changes.contains(note.order) || note.state == HintState::Pending) continue;

@@ -46,10 +46,8 @@ void add_hints(const Change& change, std::size_t entry, Hints& hints) {
     if (can_be_spent(yes))
       add(HintKind::Accept, {yes.name}, std::string(name_in(kHazardNames, yes.code)), kNone);
   }
-  std::stable_sort(hints.begin() + static_cast<std::ptrdiff_t>(first), hints.end(),
-                   [](const Hint& a, const Hint& b) {
-                     return std::pair(a.kind, a.path.size()) < std::pair(b.kind, b.path.size());
-                   });
+  sort_by(std::span(hints).subspan(first),
+          [](const Hint& hint) { return std::pair(hint.kind, hint.path.size()); });
 }
 
 std::string column_line(const Hints& hints, const Hint& first) {

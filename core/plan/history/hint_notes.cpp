@@ -76,9 +76,8 @@ Hints noted_hints(const ObservedTable& table) {
     if (auto hint = is_note_of(kHintNote, property.key) ? read_note(property) : std::nullopt)
       hints.push_back(std::move(*hint));
   }
-  std::ranges::sort(hints, {}, [](const Hint& hint) {
-    return std::pair(hint.place_in_time(), std::string_view(hint.key));
-  });
+  sort_by(hints,
+          [](const Hint& hint) { return std::pair(hint.place_in_time(), std::string_view(hint.key)); });
   return hints;
 }
 

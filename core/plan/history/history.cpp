@@ -150,7 +150,7 @@ History::History(const DesiredTable& desired, const ObservedTable& table)
 
 std::optional<Identifier> History::last_name(Identifier name, std::size_t entry) const {
   for (const Hint& hint : hints) {
-    if (hint.entry < entry || hint.freed() != ColumnPath{name}) continue;
+    if (hint.entry < entry || hint.path.size() > 1 || hint.freed() != ColumnPath{name}) continue;
     if (hint.kind == HintKind::Drop) return std::nullopt;
     name = hint.path.front();
   }
@@ -159,7 +159,7 @@ std::optional<Identifier> History::last_name(Identifier name, std::size_t entry)
 
 Identifier History::present_name(Identifier name, std::size_t entry) const {
   for (const Hint& hint : hints) {
-    if (hint.entry < entry || hint.freed() != ColumnPath{name}) continue;
+    if (hint.entry < entry || hint.path.size() > 1 || hint.freed() != ColumnPath{name}) continue;
     if (hint.kind == HintKind::Drop || !hint.had()) break;
     name = hint.path.front();
   }

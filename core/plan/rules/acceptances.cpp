@@ -100,6 +100,7 @@ const std::string* Acceptances::note_on(const Acceptance& written, std::size_t r
 }
 
 bool Acceptances::cover(const Hazard& hazard) const {
+  if (listings_.empty()) return false;
   const Mark change = mark_of(hazard, actions_, desired_->kind);
   // An environment that is behind makes several accepted changes in one.
   std::set reached{change.from};
