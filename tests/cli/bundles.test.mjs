@@ -220,6 +220,22 @@ test("--base reads the bundle as it was, offline and without code", async (t) =>
   );
 });
 
+for (const [list, resource, declaration] of [
+  ["catalogs", { name: "prod" }, { name: "prod" }],
+  ["volumes", { catalog_name: "prod", schema_name: "sales", name: "raw" }, { name: "prod.sales.raw" }],
+]) {
+  test(`the grants of ${list} stay with the bundle that lists them`, async (t) => {
+    const grants = [{ principal: "bi", privileges: ["MANAGE"] }];
+    const folder = shop(t, {
+      files: {
+        "resources/more.yml": { resources: { [list]: { it: { ...resource, grants } } } },
+        "tables/more.json": { [list]: [{ ...declaration, grants: {} }] },
+      },
+    });
+    await refuses(1, plan(folder, "--target prod"), RegExp(`manages these grants, in resources.${list}.it`));
+  });
+}
+
 test("grants that the bundle manages are refused, and import leaves them out", async (t) => {
   const declared = { "tables/schema.json": { schemas: [{ name: SALES, grants: { crm: ["USE SCHEMA"] } }] } };
   const folder = shop(t, { config: { targets: { prod: { local: "catalog.json" } } }, files: declared });

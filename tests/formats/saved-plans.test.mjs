@@ -121,3 +121,17 @@ test("an earlier plan with today's statements applies, unless a table has moved,
     message: /version/,
   });
 });
+
+test("a plan that retires objects still runs, and its catalog keeps the other kinds", async (t) => {
+  const folder = samples(t, "0.2.0");
+  const saved = sample("0.2.0/kinds-plan.json");
+  const target = { ...saved.target, address: folder.path("kinds-catalog.json") };
+  folder.write({ "here.json": { ...saved, target } });
+  const report = await reportOf(folder, "apply --plan here.json --local kinds-catalog.json");
+  assert.deepEqual(Object.values(statementsOf(report)).flat().sort(), [
+    "DROP TABLE `dev`.`sales`.`old`",
+    "DROP VIEW `dev`.`sales`.`old_ids`",
+  ]);
+  const { counts } = await reportOf(folder, "plan kinds.yaml --local kinds-catalog.json");
+  assert.deepEqual(counts, { changed: 0, unchanged: 5, deferred: 3, failed: 0 });
+});
