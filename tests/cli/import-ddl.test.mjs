@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { workspace } from "../support/cli.mjs";
-import { followPage } from "../support/manual.mjs";
 import { column, json, refuses, succeeds } from "./fixtures.mjs";
 import { imported, inSilver } from "./scripts.mjs";
 
@@ -411,5 +410,3 @@ test("plan points from a script to import", async (t) => {
   for (const path of ["ddl/a.sql", "b.py", "ddl"])
     await refuses(1, folder.run(`plan ${path} --local c.json`), new RegExp(`import --from ${path} --out`));
 });
-
-test("docs/importing-ddl.md", (t) => followPage("docs/importing-ddl.md", workspace(t)));

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { workspace } from "../support/cli.mjs";
 import { followPage } from "../support/manual.mjs";
-import { remoteProject } from "./fixtures.mjs";
+import { remoteProject, succeeds } from "./fixtures.mjs";
 
 for (const page of ["cli", "previewing", "applying", "renaming", "lint"]) {
   test(`docs/${page}.md`, (t) => followPage(`docs/${page}.md`, workspace(t)));
@@ -23,12 +23,24 @@ test("docs/adopting.md", async (t) => {
   await followPage("docs/adopting.md", workspace(t), { env: warehouse.env });
 });
 
-test("docs/pull-request-guide.md", async (t) => {
+test("docs/ci.md", async (t) => {
   const { warehouse } = await remoteProject(t);
   warehouse.catalog.addSchema("prod.sales");
   const folder = workspace(t);
   const env = { ...warehouse.env, GITHUB_STEP_SUMMARY: folder.path("summary.md") };
-  await followPage("docs/pull-request-guide.md", folder, { env });
+  const orders = (column) => ({
+    catalog: "prod",
+    schema: "sales",
+    name: "orders",
+    columns: ["id", ...column].map((name) => ({ name, type: "string" })),
+  });
+  folder.write({
+    "delta-engine.yaml": "{ declarations: orders.json, targets: { prod: {} } }",
+    "orders.json": orders([]),
+  });
+  await succeeds(folder.shell("git init --initial-branch main && git add . && git commit --message Orders"));
+  await succeeds(folder.run("apply", { env }));
+  await followPage("docs/ci.md", folder.write({ "orders.json": orders(["channel"]) }), { env });
   assert.deepEqual(warehouse.ddl.slice(1), folder.json("plan.json").tables[0].statements);
-  assert.match(folder.read("summary.md"), /data-loss/);
+  assert.match(folder.read("summary.md"), /ADD COLUMN/);
 });

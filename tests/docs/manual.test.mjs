@@ -17,7 +17,7 @@ for (const page of [
   "docs/scopes.md",
   "docs/environments.md",
   "docs/editing.md",
-  "docs/templates.md",
+  "docs/history.md",
 ]) {
   test(page, (t) => followPage(page, workspace(t)));
 }
