@@ -251,6 +251,8 @@ void bring_back(Revision& revision, const Observed& was, const ObjectReport& rep
   }
   Desired mirror = mirror_of(was);
   if (const auto* table = was.as<ObservedTable>()) restore_history(mirror.get<DesiredTable>(), *table);
+  // These may differ between environments, and the plan saw one.
+  mirror->stated = mirror->stated - kAccessFacts;
   JsonWriter json;
   write_declaration(json, mirror);
   const JsonDocument whole(json.take());
@@ -263,11 +265,15 @@ void bring_back(Revision& revision, const Observed& was, const ObjectReport& rep
     value.copy(member);
     revision.edits.push_back({Edit::Kind::Set, {key}, value.take(), key, true});
   }
+  if (!is_defined && !was->grants.empty())
+    revision.remarks.emplace_back(
+        "Not undone: its grants and owner. Declare them as they were before it was retired.");
   if (was.as<Table>() == nullptr) return;
-  const bool can_undrop = !was->before_drop || was->before_drop->recovery_hours != 0;
+  const bool can_undrop = !report.recovery.empty() && report.recovery.front().starts_with("UNDROP");
   revision.remarks.emplace_back(can_undrop ? "Not undone: its rows. Undrop it in each environment before the "
-                                             "next apply, which would create it empty: " +
-                                                 report.recovery.front()
+                                             "next apply, which would create it empty. Run these together, "
+                                             "as the first alone may leave it unguarded: " +
+                                                 join(report.recovery, "; ")
                                            : "Not undone: its rows. The next apply creates it empty.");
 }
 

@@ -36,6 +36,10 @@ class ObjectCheck {
     if (!name.is_catalog()) check_name_part({"catalog"}, name.catalog);
     if (name.is_in_schema()) check_name_part({"schema"}, name.schema);
     check_name_part({"name"}, name.last_part());
+    if (object.is_retired() && object.scope != Scope::Full)
+      fail({"scope"},
+           "This scope leaves it to others whether the object exists. To drop it, remove scope. To stop "
+           "managing it, delete the declaration.");
     for (const Column* repeat : columns_.repeats()) {
       fail(
           place(*repeat, "name"),

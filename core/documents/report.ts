@@ -127,6 +127,8 @@ export interface TableReport {
   probes?: Probe[];
   /** Of one that is dropped: the statements that bring back what can be brought back. */
   recovery?: string[];
+  /** The plan drops it, as it is retired. */
+  drops?: true;
   /** The table's Delta version before the apply, where its history could be read. */
   version_before?: number;
   /** After an apply: what became of each of `planned_sql_statements`. */

@@ -145,8 +145,16 @@ class Expansion {
     const Scope scope =
         enum_named<Scope>(kScopeNames, member_of(table, "scope").text()).value_or(Scope::Full);
     if (layers.empty()) return json.copy(table);
+    // One that leaves its tags alone gains those of an override, and keeps the others.
+    const auto gives_tags = [](const Layer& layer) { return layer.parts[kTags].given(); };
+    const bool leaves_tags =
+        kind != ObjectKind::Table || (scope != Scope::Full && lacks_types(own.parts[kColumns]));
+    const Json ignored = member_of(table, "ignoretags");
+    const bool adds_tags = leaves_tags && !gives_tags(own) && std::ranges::any_of(reaching_, gives_tags) &&
+                           (ignored.missing() || ignored.kind() == Json::Kind::List);
     json.object([&] {
       for (const Json member : table) {
+        if (adds_tags && member == ignored) continue;
         if (!contains(own.parts, member) && (member != member_of(table, "use") || kind != ObjectKind::Table))
           json.key(member.key()).copy(member);
       }
@@ -156,13 +164,9 @@ class Expansion {
           layers.erase(std::ranges::find(layers, &own) + 1, layers.end());
         write_part(json, layers, own, part, kind, index);
       }
-      // One that leaves its tags alone gains those of an override, and keeps the others.
-      const auto gives_tags = [](const Layer& layer) { return layer.parts[kTags].given(); };
-      const bool leaves_tags =
-          kind != ObjectKind::Table || (scope != Scope::Full && lacks_types(own.parts[kColumns]));
-      if (leaves_tags && !gives_tags(own) && std::ranges::any_of(reaching_, gives_tags) &&
-          member_of(table, "ignoretags").missing())
-        json.key("ignore_tags").texts(Strings{"*"});
+      Strings globs{std::string(kOwnTags)};
+      for (const Json glob : ignored) globs.emplace_back(glob.text());
+      if (adds_tags) json.key("ignore_tags").texts(globs);
     });
   }
 

@@ -45,6 +45,9 @@ inline constexpr EnumSet<ColumnFact> kAlwaysOfColumns{ColumnFact::Comment, Colum
 
 inline constexpr EnumSet<ObjectFact> kAccessFacts{ObjectFact::Grants, ObjectFact::Owner};
 
+/// In `ignore_tags`: every tag of the object itself, and none of its columns'. No tag's key has a colon.
+inline constexpr std::string_view kOwnTags = "own:*";
+
 struct DesiredObject : Object {
   /// Its place in the document's list of its kind.
   std::size_t index = 0;

@@ -21,7 +21,8 @@ TextMap tags_after(const DesiredObject& desired, TextMap declared, const TextMap
 ObservedTable as_declared(const DesiredTable& desired, const ObservedTable& observed, bool at_fill) {
   ObservedTable table(desired.name);
   table.by_tag = observed.by_tag;
-  table.tags = tags_after(desired, desired.tags, observed.tags, !desired.states(ObjectFact::Tags));
+  table.tags = tags_after(desired, desired.tags, observed.tags,
+                          !desired.states(ObjectFact::Tags) || contains(desired.ignore_tags, kOwnTags));
   table.row_filter =
       at_fill || !desired.states(ObjectFact::RowFilter) ? observed.row_filter : desired.row_filter;
   const Matching<Column> matching = match_columns(desired.columns, observed.columns);

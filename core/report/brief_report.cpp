@@ -66,6 +66,7 @@ std::string fate_of(const ObjectReport& table, bool dry_run) {
   if (table.failed_in(Phase::Read)) return "cannot be read";
   if (table.failed() && !table.applied && !table.is_held_back()) return "refused";
   if (table.statements.empty()) return "held back";
+  if (table.drops && !table.failed()) return dry_run ? "to drop" : "dropped";
   if (dry_run) return table.creates ? "to create" : "to change";
   const std::string version =
       table.version_before ? fmt::format(", was Delta version {}", *table.version_before) : "";

@@ -137,6 +137,7 @@ void write_object_report(JsonWriter& json, const Report& report, Place own_place
   if (!table.unchecked.empty()) json.key("unchecked").texts(table.unchecked);
   if (!table.probes.empty())
     json.key("probes").objects(table.probes, [&](const Probe& probe) { write_probe(json, probe); });
+  if (table.drops) json.key("drops").flag(true);
   if (!table.recovery.empty()) json.key("recovery").texts(table.recovery);
   if (table.version_before) json.key("version_before").number(*table.version_before);
   if (!dry_run && table.has_changes()) {
@@ -266,7 +267,8 @@ class ReportReader {
         .applied = any_place(entry["execution"]["applied"]),
         .probes = each(entry["probes"], &ReportReader::probe),
         .version_before = reader_.integer(entry["version_before"]),
-        .recovery = reader_.texts(entry["recovery"])};
+        .recovery = reader_.texts(entry["recovery"]),
+        .drops = entry["drops"].given()};
   }
 
   Gain gain(Json json) {

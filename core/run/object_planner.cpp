@@ -241,6 +241,7 @@ bool ObjectPlanner::retire(Place place, ObjectPlan& plan, ObjectReport& report) 
     list_consents(estate_, plan, nullptr, report.hazards, report);
     plan.script = plan.changes;
     report.recovery = statements_to_recover(estate_, object);
+    report.drops = true;
   }
   return report.planned;
 }

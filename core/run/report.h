@@ -87,11 +87,13 @@ struct ObjectReport {
   std::optional<std::int64_t> version_before;
   /// Of one that is dropped: the statements that bring it back.
   Strings recovery;
+  bool drops = false;
 
   const std::vector<Change>& shown_changes() const { return planned ? changes : rejected_changes; }
   std::string key() const { return ObjectId::key_of(name, traits_of(kind).form); }
   bool has_changes() const { return !statements.empty() || is_held_back(); }
   bool failed() const { return !failures.empty(); }
+
   bool failed_in(Phase phase) const;
   /// Whether only its last statements wait for a failure, which stops no other object.
   bool is_held_back() const { return failures.size() == 1 && failures.front().code == kHeldBack; }

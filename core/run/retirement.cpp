@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/model/guards.h"
 #include "core/model/moment.h"
 #include "core/model/uses.h"
 #include "core/plan/action_order.h"
@@ -25,6 +26,11 @@ bool accepts_its_loss(const DesiredObject& object) {
   });
 }
 
+bool loses_its_schema(const Estate& estate, const ObjectId& name) {
+  const auto schema = estate.find(name.schema_name());
+  return schema && estate[*schema].desired->is_retired();
+}
+
 /// Why nothing would bring a table back, or the dropped tables of a schema. Empty if something would.
 std::string why_for_good(const Estate& estate, const ManagedObject& object) {
   const ObjectId& name = object.desired->name;
@@ -32,8 +38,7 @@ std::string why_for_good(const Estate& estate, const ManagedObject& object) {
   // The base declarations say nothing of this.
   if (estate.options().offline) return {};
   if (object.table() != nullptr) {
-    if (const auto schema = estate.find(name.schema_name()); schema && estate[*schema].desired->is_retired())
-      return "This cannot be undone, as its schema is retired too.";
+    if (loses_its_schema(estate, name)) return "This cannot be undone, as its schema is retired too.";
     if (!found.recovery_hours) return "Whether this can be undone is not known.";
     return *found.recovery_hours > 0 ? "" : "This cannot be undone, as dropped tables are not kept here.";
   }
@@ -53,8 +58,13 @@ std::string way_back(const Estate& estate, const ManagedObject& object) {
   if (estate.options().offline)
     return "A plan against the catalog says whether and how long this can be undone.";
   const auto hours = static_cast<std::size_t>(found_of(object).recovery_hours.value_or(0));
-  return fmt::format("For {}, {} brings it back without its keys.",
-                     hours % 24 == 0 ? counted(hours / 24, "day") : counted(hours, "hour"), undrop);
+  return fmt::format(
+      "For {}, {} brings it back without its keys.{}",
+      hours % 24 == 0 ? counted(hours / 24, "day") : counted(hours, "hour"), undrop,
+      guards_of(*object.reading.table()).empty()
+          ? ""
+          : " Its grants come back, and its masks, row filter and tags may not: its readers could then see "
+            "everything, until the statements that the report keeps have run too.");
 }
 
 /// Whether a declared object that uses `key` now would still do so after its own statements.
@@ -130,7 +140,8 @@ Strings statements_to_recover(const Estate& estate, const ManagedObject& object)
     return is_any<SetTag>(action) && is_system_tag(std::get<SetTag>(action).key);
   });
   if (const auto* table = live.as<Table>()) {
-    if (found_of(object).recovery_hours != 0) statements.push_back("UNDROP TABLE " + live->name.sql());
+    if (found_of(object).recovery_hours != 0 && !loses_its_schema(estate, live->name))
+      statements.push_back("UNDROP TABLE " + live->name.sql());
     // An undrop loses the keys, and is not known to keep tags, masks and filters.
     std::erase_if(actions,
                   [](const Action& action) { return !is_any<SetTag, SetColumnTag, SetForeignKey>(action); });
@@ -147,6 +158,7 @@ Strings statements_to_recover(const Estate& estate, const ManagedObject& object)
   if (!live->states(ObjectFact::Owner) || live->owner.empty())
     std::erase_if(actions, [](const Action& action) { return is_any<SetOwner>(action); });
   sort_actions(actions);
+  sort_by(actions, [](const Action& action) { return !is_any<SetPolicy>(action); });
   for (const auto group : group_actions(actions, true, true))
     statements.push_back(compile(group, {live->kind, live->name, false, estate.snapshot().cannot}));
   return statements;
@@ -172,13 +184,17 @@ Violations retired_must_be_unused(const Case& subject) {
   for (const Edge& edge : estate.graph().to(subject.place)) {
     const Desired& user = estate[edge.from].desired;
     if (!user->is_retired() && uses_of(user).contains(key))
-      advice[user->name.key()] = "Change its declaration, or retire it too.";
+      advice[user->name.key()] = traits_of(user->kind).is_dropped
+                                     ? "Change its declaration, or retire it too."
+                                     : "Remove its declaration, and drop it yourself.";
   }
   Violations violations;
   for (const auto& [user, way_out] : advice)
-    violations.push_back({user, fmt::format("{} still {} this {}. {}", user,
-                                            object.desired->name.is_in_schema() ? "depends on" : "lies in",
-                                            object.desired->noun(), way_out)});
+    violations.push_back(
+        {user, fmt::format("{} still {} this {}. {}",
+                           user.ends_with('/') ? "The volume " + ObjectId::from_key(user).full() : user,
+                           object.desired->name.is_in_schema() ? "depends on" : "lies in",
+                           object.desired->noun(), way_out)});
   return violations;
 }
 

@@ -74,7 +74,7 @@ for (const [how, save] of Object.entries(SAVED)) {
   test(`pull changes only what drifted in a file ${how}`, async (t) => {
     const { folder, run, byHand } = await applied(t, { "tables/orders.yaml": save(ORDERS) });
     byHand(hotFix);
-    assert.match(await run("plan", 1), /delta-engine pull.*dropped_columns/);
+    assert.match(await run("plan", 1), /To keep it, declare it\. .*dropped_columns/);
     assert.match(await run("pull --dry-run"), /^\+ {2}- name: note$.*Would change 1 file/ms);
     assert.deepEqual(readFileSync(folder.path("tables/orders.yaml")), save(ORDERS));
     await run("pull");

@@ -18,6 +18,19 @@ test("a mask that a later Flyway version sets again is there", async (t) => {
   assert.deepEqual(made.t.columns[0].mask, { function: "dev.silver.m" });
 });
 
+test("code that masks tables whose names it computes keeps every table out", async (t) => {
+  const loop = 'for each in listed:\n    spark.sql(f"ALTER TABLE {each.name} ALTER COLUMN a SET MASK m")\n';
+  const { made } = await imported(
+    t,
+    inDdl({
+      "a.sql": "CREATE TABLE t (a STRING); CREATE SCHEMA s",
+      "b.py": `# Databricks notebook source\n${loop}`,
+    }),
+    { code: 1 },
+  );
+  assert.deepEqual(Object.keys(made), ["s"]);
+});
+
 /** The scripts that run, in their order; those that do not; and other files. */
 const LAYOUTS = {
   Flyway: [

@@ -109,7 +109,7 @@ test("an override gives each kind what it takes, and access to a schema only by 
     "dev.s.*": { tags: { env: "dev" }, grants, properties: { k: "v" } },
     "dev.s": { grants: { all: ["USE SCHEMA"] } },
   };
-  const { warehouse, inSync } = await project(t, { overrides });
+  const { folder, warehouse, edit, inSync } = await project(t, { overrides });
   const { catalog } = warehouse;
   const objects = [
     catalog.schema("dev.s"),
@@ -133,6 +133,18 @@ test("an override gives each kind what it takes, and access to a schema only by 
     "ALTER TABLE dev.s.model SET TAGS ('by'='dbt')",
   );
   await inSync();
+  edit("tags: { a: b }", "tags: {}");
+  assert.match((await succeeds(folder.run("plan -t dev"))).stdout, /- tag a on column id/);
+});
+
+test("revert gives a dropped table none of one environment's readers", async (t) => {
+  const { folder, warehouse, edit } = await project(t);
+  warehouse.sql("GRANT SELECT ON TABLE dev.s.t TO devs");
+  edit("columns: [{ name: id, type: int }]", `retired: ${new Date().toISOString()}`);
+  assert.match((await succeeds(folder.run("plan -t dev --out p.json"))).stdout, /dev.s.t \(to drop\)/);
+  const { stdout } = await succeeds(folder.run("revert --plan p.json -t dev"));
+  assert.match(stdout, /Not undone: its grants and owner/);
+  assert.doesNotMatch(folder.read("estate/all.yaml"), /devs|owner|retired/);
 });
 
 test("a deleted declaration drops nothing; the plan's line does, the ledger keeps the way back, and revert declares it again", async (t) => {

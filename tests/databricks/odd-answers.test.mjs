@@ -43,7 +43,7 @@ for (const [name, rewrite] of Object.entries({
 })) {
   test(`a result with ${name} is never taken for no rows`, async (t) => {
     const { warehouse, plan, tables } = await start(t);
-    warehouse.inject({ match: /table_tags.*'silver'/, rewrite });
+    warehouse.inject({ match: /table_tags.*'silver'/, times: 2, rewrite });
     assert.deepEqual(failureTypes(await plan(tables)), { orders: "RESULT_INCOMPLETE" });
 
     warehouse.inject({ on: "table", times: Infinity, http: 404 });

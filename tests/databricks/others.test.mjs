@@ -32,6 +32,20 @@ test("a view with a narrow scope needs no query, not even to be seen, and waits 
   assert.deepEqual(failures(await plan()), ["mart UnmanagedAspectDrift"]);
 });
 
+test("a mask on a column that is not there holds back a grant on a view of the others", async (t) => {
+  const { declared, apply, ran, warehouse } = await builtCatalog(t);
+  warehouse.sql(
+    "CREATE TABLE dev.gold.t (id INT, phone STRING)",
+    "CREATE VIEW dev.gold.mart AS SELECT id, phone FROM dev.gold.t",
+  );
+  declared.tables.push(
+    gold("t", { scope: "access", extra_columns: "ignore", columns: [{ name: "fone", mask: MASK }] }),
+  );
+  declared.views.push(gold("mart", { scope: "access", ...READERS }));
+  assert.ok(failures(await apply()).includes("mart HELD_BACK"));
+  assert.deepEqual(ran(), []);
+});
+
 test("a table without types changes only what it says, and its grant waits for its mask", async (t) => {
   const { declared, apply, plan, ran, warehouse, assertInSync } = await builtCatalog(t);
   const table = gold("t", { scope: "access", extra_columns: "ignore", ...READERS });

@@ -46,6 +46,26 @@ test("a retired table is dropped once, and the report's statements bring it back
   await assertInSync();
 });
 
+test("the plan says that an undrop may leave a table unguarded, and its mask comes back first", async (t) => {
+  const { retire, plan, warehouse } = await built(t);
+  retire("old");
+  assert.doesNotMatch(said(await plan(), "old"), /see everything/);
+  warehouse.sql(
+    "ALTER TABLE dev.gold.old ADD COLUMN phone STRING",
+    "ALTER TABLE dev.gold.old ALTER COLUMN phone SET MASK dev.silver.mask_phone",
+  );
+  const report = await plan();
+  assert.match(said(report, "old"), /its readers could then see everything/);
+  assert.match(entry(report, "old").recovery[1], /SET MASK/);
+  assert.equal(entry(report, "old").drops, true);
+});
+
+test("a narrow scope retires nothing", async (t) => {
+  const { retire, plan } = await built(t);
+  retire("old", { scope: "access", extra_columns: "ignore" });
+  await assert.rejects(plan(), /To drop it, remove scope/);
+});
+
 test("a view's and a function's statements make them again, with their grants", async (t) => {
   const { retire, apply, ran, assertInSync, warehouse, declared, named } = await built(t);
   const whole = structuredClone(declared);
@@ -163,7 +183,9 @@ test("a schema goes after all that is in it, and takes with it the chance to und
   warehouse.sql("CREATE TABLE dev.gold.gone (id INT)", "DROP TABLE dev.gold.gone");
   assert.match(said(await plan(), "gold"), /no longer be undropped: dev.gold.gone\./);
   Object.assign(gold, consent("gold"));
-  assert.deepEqual(failures(await apply()), []);
+  const report = await apply();
+  assert.deepEqual(failures(report), []);
+  assert.doesNotMatch(entry(report, "old").recovery.join(), /UNDROP/);
   assert.deepEqual([ran().length, ran().at(-1)], [3, "DROP SCHEMA gold"]);
   await assertInSync();
 });

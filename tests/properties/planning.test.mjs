@@ -77,7 +77,7 @@ test("but for keys that make way and keep their names, batching changes neither 
   holds([estates], async ({ declarations, snapshot }) => {
     const python = await plan(declarations, snapshot, { batch: false });
     fc.pre(!rules(python).includes("PrimaryKeyReferencedByForeignKeys"));
-    const unnamed = (change) =>
+    const unnamed = ({ statement_index: _, restores_index: __, ...change }) =>
       change.kind === "keys" && change.operation === "add"
         ? change.detail.replace(" RELY", "")
         : JSON.stringify(change);

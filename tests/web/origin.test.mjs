@@ -84,7 +84,7 @@ browserTest("an empty plan that did not look at everything does not claim to be 
   });
   folder.commit();
   for (const [flags, said] of [
-    ["shop.json --snapshot catalog.json --base main --changed", "Not looked at: 6 declared objects"],
+    ["shop.json --snapshot catalog.json --base main --changed", "Not looked at: 1 file"],
     ["orders.yaml --quick", "This was a quick read"],
   ]) {
     await folder.run(`plan ${flags} --html review.html`, { env: warehouse.env });

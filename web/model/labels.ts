@@ -65,6 +65,7 @@ export function statusBadge(table: TableReport): Badge {
   if (table.has_failures) return { tone: "blocked", label: isHeldBack(table) ? "Held back" : "Blocked" };
   if (table.state === "deferred") return { tone: "quiet", label: "Deferred" };
   if (table.state === "not applied") return { tone: "blocked", label: "Not applied" };
+  if (table.drops) return { tone: "grave", label: table.state === "applied" ? "Dropped" : "To drop" };
   if (table.state === "applied") return { tone: "good", label: table.creates ? "Created" : "Applied" };
   if (table.creates) return { tone: "created", label: "New" };
   return table.has_changes ? { tone: "changed", label: "Changes" } : { tone: "quiet", label: "Unchanged" };

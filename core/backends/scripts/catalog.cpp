@@ -72,10 +72,13 @@ void Catalog::drop(const ObjectId& name, Place place) {
 }
 
 void Catalog::doubt(std::string_view text, Place place) {
-  const std::set<std::string> words = words_in(variables_.filled(text));
+  const std::string filled = variables_.filled(text);
+  const std::set<std::string> words = words_in(filled);
   if (std::ranges::none_of(words, [](const std::string& word) { return contains(kChangingWords, word); }))
     return;
   for (const std::string& word : words) doubted_words_.try_emplace(word, place);
+  const bool guards = words.contains("alter") && (words.contains("mask") || words.contains("filter"));
+  if (guards && filled.find_first_of("{%+") != std::string::npos) computed_guards_.emplace_back(words, place);
 }
 
 /// A key that names no columns of its parent means the primary key, and a declaration spells them as the
@@ -109,9 +112,17 @@ void Catalog::hand_over(Outcome& outcome) {
   for (auto& [key, entry] : entries_) {
     for (ForeignKey& foreign : foreign_keys_of(entry.object)) pair_with_parent(foreign);
   }
+  const Place* of_any_table = nullptr;
+  for (const auto& [words, place] : computed_guards_) {
+    const auto is_named = [&](const auto& each) {
+      return each.second.object->name.is_relation() && words.contains(each.second.object->name.own);
+    };
+    if (std::ranges::none_of(entries_, is_named)) of_any_table = &place;
+  }
   for (auto& [key, entry] : entries_) {
     if (entry.state != Entry::State::Sound) continue;
-    if (const Place* place = doubt_of(entry)) {
+    const bool is_table = entry.object->kind == ObjectKind::Table;
+    if (const Place* place = of_any_table != nullptr && is_table ? of_any_table : doubt_of(entry)) {
       const std::string full = entry.object->name.full();
       outcome.remarks.push_back({*place, Remark::Level::Error,
                                  full + " is not imported, as what was not understood here may change it.",

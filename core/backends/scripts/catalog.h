@@ -43,6 +43,8 @@ class Catalog {
   std::map<std::string, Entry> entries_;
   std::map<std::string, Remark> dropped_;
   std::map<std::string, Place> doubted_words_;
+  /// The words of code that sets a mask or filter. If it names no table, it may guard any.
+  std::vector<std::pair<std::set<std::string>, Place>> computed_guards_;
 };
 
 /// The runs of letters, digits and `_`, in lower case, wherever they are.

@@ -63,6 +63,7 @@ void diff_own_tags(Drift& drift) {
   if (!drift.desired.states(ObjectFact::Tags)) return;
   TagChanges changes = diff_tags(drift, drift.desired.tags, drift.observed.tags);
   for (Assignment& tag : changes.set) drift.actions.emplace_back(SetTag{std::move(tag)});
+  if (contains(drift.desired.ignore_tags, kOwnTags)) return;
   for (std::string& key : changes.unset) drift.actions.emplace_back(UnsetTag{std::move(key)});
 }
 
