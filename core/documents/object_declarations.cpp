@@ -87,6 +87,8 @@ Desired read_shared_keys(JsonReader& reader, ObjectKind kind, const Members& key
       blank_declaration(kind, name_from(kind, [&](std::string_view key) { return reader.text(keys[key]); }));
   DesiredObject& object = *read;
   object.accepted = read_acceptances(reader, keys["accept"]);
+  object.scope = reader.choice<Scope>(keys["scope"], kScopeNames, "scope")
+                     .value_or(traits_of(kind).is_created ? Scope::Full : Scope::Access);
   if (const Json retired = keys["retired"]; !retired.missing()) {
     object.retired = reader.text(retired);
     if (!parse_moment(object.retired))
@@ -95,8 +97,7 @@ Desired read_shared_keys(JsonReader& reader, ObjectKind kind, const Members& key
                   "present moment.");
     return read;
   }
-  object.scope = reader.choice<Scope>(keys["scope"], kScopeNames, "scope")
-                     .value_or(traits_of(kind).is_created ? Scope::Full : Scope::Access);
+
   object.comment = reader.text(keys["comment"]);
   object.stated.set(ObjectFact::Comment, !keys["comment"].missing());
   object.tags = reader.text_map(keys["tags"]);

@@ -41,8 +41,8 @@ test("a mask on a column that is not there holds back a grant on a view of the o
   declared.tables.push(
     gold("t", { scope: "access", extra_columns: "ignore", columns: [{ name: "fone", mask: MASK }] }),
   );
-  declared.views.push(gold("mart", { scope: "access", ...READERS }));
-  assert.ok(failures(await apply()).includes("mart HELD_BACK"));
+  declared.views.push(gold("mart", { scope: "access", grants: { audit: ["SELECT"] } }));
+  assert.deepEqual(failures(await apply()), ["t UnmanagedAspectDrift", "mart HELD_BACK"]);
   assert.deepEqual(ran(), []);
 });
 

@@ -41,7 +41,7 @@ describe("verify", { concurrency: 2 }, () => {
     assert.equal(code, 0, stdout + stderr);
     assert.match(
       stdout,
-      /^holds {8}A renamed column keeps its tags.*^not checked {2}.*\n\d+ hold, 0 differ, 6 not checked\. Nothing that was checked makes an apply unsafe\.\n$/ms,
+      /^holds {8}A renamed column keeps its tags.*^not checked {2}.*\n\d+ hold, 0 differ, 7 not checked\. Nothing that was checked makes an apply unsafe\.\n$/ms,
     );
     assert.match(stderr, /has left dev\.delta_engine_verify_old\..*DROP SCHEMA/);
     assertNothingLeft();
@@ -205,7 +205,7 @@ describe("verify", { concurrency: 2 }, () => {
     const { code, stdout, stderr } = await workspace(t).run(`${VERIFY} --spark ${cluster.url}`);
     assert.equal(code, 1);
     assert.equal(stdout.match(/needs a SQL warehouse/g).length, 4);
-    assert.match(stdout, /0 differ, 10 not checked\. /);
+    assert.match(stdout, /0 differ, 12 not checked\. /);
     assert.match(
       stderr,
       /could not be dropped.*Drop it with: DROP SCHEMA IF EXISTS `dev`\.`delta_engine_verify_/,
