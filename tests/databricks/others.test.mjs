@@ -42,7 +42,7 @@ test("a mask on a column that is not there holds back a grant on a view of the o
     gold("t", { scope: "access", extra_columns: "ignore", columns: [{ name: "fone", mask: MASK }] }),
   );
   declared.views.push(gold("mart", { scope: "access", grants: { audit: ["SELECT"] } }));
-  assert.deepEqual(failures(await apply()), ["t UnmanagedAspectDrift", "mart HELD_BACK"]);
+  assert.deepEqual(failures(await apply()), ["mart HELD_BACK", "t UnmanagedAspectDrift"]);
   assert.deepEqual(ran(), []);
 });
 
