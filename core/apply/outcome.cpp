@@ -104,7 +104,7 @@ void say_what_is_left(ObjectReport& object) {
     if (is_kept && words.ends_with(kKept)) words = trimmed(words.substr(0, words.size() - kKept.size()));
     if (is_kept) change.phrases.back() = mark;
     if (is_taken) (is_sure ? missing : doubtful).push_back(words);
-    change.plain = words + " " + mark;
+    change.plain = words.append(" ").append(mark);
   }
   if (!object.failed()) return;
   std::string& message = object.failures.back().message;

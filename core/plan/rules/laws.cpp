@@ -136,8 +136,7 @@ constexpr std::string_view kLackedAbilities[] = {
     "has no grants, owners, masks or row filters. Remove them, or add skip: [access] to the target.",
     "cannot comment on a view's column. Remove the comment from the declaration.",
     "cannot keep a backslash or '${' in a comment on a function's parameter or types. Reword the comment.",
-    "has no volumes, and cannot change a catalog. Leave it out with --select, or keep it in files that this "
-    "target does not read.",
+    "has no volumes, and cannot change a catalog. Keep it in files that this target does not read.",
 };
 
 }  // namespace

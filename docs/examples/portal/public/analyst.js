@@ -24,7 +24,10 @@ async function readCatalog() {
 async function update() {
   const request = readForm();
   const { problem, sql } = await planRequest(catalog, request);
-  show(problem ?? `This adds ${request.column} to ${request.table}. It is empty in the rows that are there now.`, sql);
+  show(
+    problem ?? `This adds ${request.column} to ${request.table}. It is empty in the rows that are there now.`,
+    sql,
+  );
 }
 
 async function send(event) {

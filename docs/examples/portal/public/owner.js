@@ -6,7 +6,11 @@ import { api, describe, element, watchRequests } from "./common.js";
 const part = (selector) => document.querySelector(selector);
 const review = part("delta-plan-review");
 const key = location.hash.slice(1);
-const PHASES = { read: "Checking that the table has not changed", apply: "Adding the column", verify: "Reading the table again" };
+const PHASES = {
+  read: "Checking that the table has not changed",
+  apply: "Adding the column",
+  verify: "Reading the table again",
+};
 
 let requests = [];
 let chosen;
@@ -16,7 +20,10 @@ function statusOf({ state, table, column, type, comment, progress }) {
   return {
     waiting: ["Approving runs exactly the SQL below."],
     applying: [`${PHASES[progress?.phase] ?? "Starting"}…`],
-    applied: [`Now add the column to ${table} in tables.json, or your next plan will refuse that table.`, element("code", {}, declaration)],
+    applied: [
+      `Now add the column to ${table} in tables.json, or your next plan will refuse that table.`,
+      element("code", {}, declaration),
+    ],
     declined: ["Nothing was run."],
     stopped: ["See below for what happened. Planning again gives you a new request to review."],
   }[state];
@@ -25,7 +32,11 @@ function statusOf({ state, table, column, type, comment, progress }) {
 async function show() {
   chosen ??= requests.findLast(({ state }) => state === "waiting")?.id;
   const choice = ({ id, ...request }) =>
-    element("button", { ariaCurrent: String(id === chosen), onclick: () => choose(id) }, ...describe(request));
+    element(
+      "button",
+      { ariaCurrent: String(id === chosen), onclick: () => choose(id) },
+      ...describe(request),
+    );
   part("#requests").replaceChildren(...requests.map((request) => element("li", {}, choice(request))));
   if (!chosen) return;
 
@@ -34,7 +45,8 @@ async function show() {
   part("#chosen h2").textContent = `Add ${request.column} to ${request.table}`;
   part("#status").replaceChildren(...statusOf(request));
   part("progress").hidden = request.state !== "applying";
-  if (request.progress?.phase === "apply") part("progress").value = request.progress.done / request.progress.total;
+  if (request.progress?.phase === "apply")
+    part("progress").value = request.progress.done / request.progress.total;
   else part("progress").removeAttribute("value");
   // An equal plan would still be drawn afresh, and the owner would lose their place.
   if (review.dataset.id !== request.id) review.plan = saved;
@@ -47,7 +59,10 @@ async function show() {
     return element("button", { onclick: ({ detail }) => detail < 2 && attempt(send) }, label);
   };
   const actions = {
-    waiting: [act("Approve and apply", `requests/${request.id}/approve`), act("Decline", `requests/${request.id}/decline`)],
+    waiting: [
+      act("Approve and apply", `requests/${request.id}/approve`),
+      act("Decline", `requests/${request.id}/decline`),
+    ],
     stopped: [act("Plan again", "requests", request)],
   };
   part("#actions").replaceChildren(...(actions[request.state] ?? []));

@@ -3,7 +3,8 @@
 export const fullName = ({ catalog, schema, name }) => `${catalog}.${schema}.${name}`.toLowerCase();
 
 /** A table that has one of these may have to declare it. */
-const MUST_DECLARE = /^delta\.(columnMapping\.mode|enableChangeDataFeed|enableTypeWidening|\w+RetentionDuration|dataSkippingNumIndexedCols)$/;
+const MUST_DECLARE =
+  /^delta\.(columnMapping\.mode|enableChangeDataFeed|enableTypeWidening|\w+RetentionDuration|dataSkippingNumIndexedCols)$/;
 
 /** The table as it is now, so that the plan neither undoes a change by hand nor makes one that is still due. */
 function asItIs({ primary_key, foreign_keys, ...declared }, live) {
@@ -21,7 +22,9 @@ function asItIs({ primary_key, foreign_keys, ...declared }, live) {
 
 /** Gives `{ saved, sql }`, or `{ problem }` in an analyst's words. */
 export async function planRequest({ engine, tables, snapshot }, { table, column, type, comment }) {
-  const [declared, live] = [tables, snapshot.tables].map((list) => list.find((each) => fullName(each) === table));
+  const [declared, live] = [tables, snapshot.tables].map((list) =>
+    list.find((each) => fullName(each) === table),
+  );
   const isTaken = ({ columns }) => columns.some(({ name }) => name.toLowerCase() === column.toLowerCase());
   const no = (problem) => ({ problem });
   if (!declared || !live) return no(`${table} cannot be read at the moment. Try later, or tell its owner.`);
@@ -29,7 +32,8 @@ export async function planRequest({ engine, tables, snapshot }, { table, column,
   const plain = column.replace(/[^\p{L}\p{N}_]+/gu, "_");
   if (plain !== column) return no(`Write the name without spaces or punctuation, such as ${plain}.`);
   if (isTaken(live)) return no(`${table} already has a column ${column}. Choose another name.`);
-  if (isTaken(declared)) return no(`The owner of ${table} already plans a column ${column}. Ask them about it.`);
+  if (isTaken(declared))
+    return no(`The owner of ${table} already plans a column ${column}. Ask them about it.`);
 
   const wanted = asItIs(declared, live);
   const skip = ["tags", "keys", "access"];
