@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { sparkClient } from "../support/spark-connect.mjs";
 import { attempt, bareEngine, inSchema } from "./support/evolve.mjs";
 import { project } from "./support/project.mjs";
@@ -168,6 +169,32 @@ test("an estate of schemas, functions, a table and views", async (context) => {
     assert.equal((await report("apply files")).counts.changed, 9);
     await assertInSync(declared);
   });
+});
+
+const dated = { skip: !spark && !suite.live && "The test server does not say when an object was created." };
+
+test("what is retired is dropped, and a later table of its name is left alone", dated, async (context) => {
+  const schema = await newSchema(context);
+  const statements = [
+    `CREATE TABLE ${schema}.old (id INT) USING delta`,
+    `CREATE FUNCTION ${schema}.twice(a INT) RETURNS INT RETURN a * 2`,
+    `CREATE VIEW ${schema}.over_it AS SELECT ${schema}.twice(id) AS id FROM ${schema}.old`,
+  ];
+  for (const statement of statements) await sql(statement);
+  // Spark gives some of these moments to the second.
+  await setTimeout(1100);
+  const retired = new Date().toISOString();
+  const declared = {
+    tables: inSchema(schema, [{ name: "old", retired, accept: { "data-loss": ["old"] } }]),
+    functions: inSchema(schema, [{ name: "twice", retired }]),
+  };
+  assert.deepEqual(await refusals(declared), [`${schema}.over_it`, `${schema}.over_it`]);
+  declared.views = inSchema(schema, [{ name: "over_it", retired }]);
+  await converge(declared);
+  assert.deepEqual(await sql(`SHOW TABLES IN ${schema}`), []);
+  await setTimeout(1100);
+  for (const statement of statements) await sql(statement);
+  await assertInSync(declared);
 });
 
 test("a schema takes a location, and a new comment unless Hive's metastore drops it", async (context) => {

@@ -88,6 +88,7 @@ def _referential_constraints(metastore: Metastore) -> Iterator[Row]:
 VIEWS: dict[str, tuple[str, Callable[[Metastore], Iterable[Row]]]] = {
     "schemata": ("catalog_name schema_name schema_owner comment", _schemata),
     "schema_tags": ("catalog_name schema_name tag_name tag_value", lambda _: []),
+    "volumes": ("volume_catalog volume_schema volume_name volume_type volume_owner comment", lambda _: []),
     "tables": (f"{TABLE} table_type data_source_format table_owner", _tables),
     "routines": (
         "routine_catalog routine_schema routine_name routine_owner routine_body"

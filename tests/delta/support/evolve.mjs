@@ -36,7 +36,7 @@ export function inSchema(where, tables) {
 const unescaped = (expression) => expression?.replace(/(?<=\$)\\(?=\{)/g, "");
 
 /** A snapshot's table, without what two right catalogs may differ in. */
-export function comparable({ properties = {}, checks = {}, ...table }) {
+export function comparable({ properties = {}, checks = {}, created_at: _, ...table }) {
   const declared = Object.entries(properties).filter(([key]) => !PLATFORM_PROPERTY.test(key));
   const byName = (list = []) => list.toSorted((a, b) => a.name.localeCompare(b.name));
   return {
