@@ -1,5 +1,7 @@
 #include "core/model/moment.h"
 
+#include <fmt/format.h>
+
 #include <chrono>
 
 #include "core/text/strings.h"
@@ -39,6 +41,16 @@ std::optional<std::int64_t> parse_moment(std::string_view text) {
   if (!is_sound || !text.empty()) return std::nullopt;
   const std::int64_t days = std::chrono::sys_days(date).time_since_epoch().count();
   return (((days * 24 * 60) + minutes) * 60'000) + milliseconds;
+}
+
+std::string moment_text(std::int64_t milliseconds) {
+  const std::chrono::sys_time<std::chrono::milliseconds> moment{std::chrono::milliseconds(milliseconds)};
+  const auto day = std::chrono::floor<std::chrono::days>(moment);
+  const std::chrono::year_month_day date(day);
+  const auto rest = static_cast<int>((moment - day).count());
+  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z", int{date.year()}, unsigned{date.month()},
+                     unsigned{date.day()}, rest / 3'600'000, rest / 60'000 % 60, rest / 1000 % 60,
+                     rest % 1000);
 }
 
 }  // namespace delta_engine

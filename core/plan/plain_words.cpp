@@ -65,7 +65,10 @@ struct Rewording {
   void operator()(const DropCheck& drop) const { was(table().checks.value(drop.name)); }
   void operator()(const DropPrimaryKey& drop) const { was(listed(drop.key->columns)); }
   void operator()(const DropForeignKey& drop) const {
-    was(listed(drop.key->columns) + " → " + drop.key->parent.full());
+    was(listed(drop.key->columns) + " → " + drop.key->parent.full() + " " + listed(drop.key->referenced));
+  }
+  void operator()(const SetForeignKey& set) const {
+    change.phrases.front() += " " + listed(set.key.referenced);
   }
   void operator()(const AlterClustering& /*alter*/) const {
     const auto place = change.phrases.begin() + (change.phrases.empty() ? 0 : 1);
@@ -116,6 +119,7 @@ Deed deed_of(const Action& action) {
           [](const Create& create) { return Deed{"Create the ", std::string((*create.object)->noun())}; },
           [](const Drop& drop) { return Deed{"Drop the ", std::string((*drop.object)->noun())}; },
           [](const ReplaceFunction&) { return Deed{"Replace the function"}; },
+          [](const SetQuery&) { return Deed{"Set the query"}; },
           [](const RenameTable& rename) { return Deed{"Rename the table to ", rename.to.full()}; },
           [](const AlterClustering&) { return Deed{"Set the clustering"}; },
           [](const RenameColumn& rename) { return deed_of_rename(rename); },

@@ -30,7 +30,7 @@ std::string waits_line(const ObjectReport& table) {
 /// What tables have in common that fail for one reason. Empty for one that must be shown by itself.
 std::string cause_of(const ObjectReport& table) {
   if (!table.failed() || table.applied.value_or(0) > 0 || table.is_held_back()) return {};
-  if (only_waits(table)) return waits_line(table);
+  if (only_waits(table)) return table.hazards.empty() ? waits_line(table) : "";
   std::string cause = join(table.failures, "\n", [](const Failure& failure) {
     return failure_line(failure) + join(failure.details);
   });

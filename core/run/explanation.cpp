@@ -48,7 +48,9 @@ void list_consents(const Estate& estate, const ObjectPlan& round, const TableDri
       if (hazard.code == HazardCode::DataLoss && listed_drops[hazard.action]) {
         subjects["dropped_columns allows the drop of"].push_back(hazard.subject);
       } else if (round.object->leaves() && hazard.code == HazardCode::DataLoss) {
-        subjects["retired allows the drop of"].push_back(hazard.subject);
+        subjects[accepted.cover(hazard) ? "retired and accept allow the drop of"
+                                        : "retired allows the drop of"]
+            .push_back(hazard.subject);
       } else if (accepted.cover(hazard)) {
         subjects[fmt::format("accept allows {} for", code)].push_back(hazard.subject);
       } else if (contains(estate.options().allow, hazard.code)) {

@@ -4,6 +4,7 @@
 
 #include "core/model/guards.h"
 #include "core/model/moment.h"
+#include "core/model/properties.h"
 #include "core/model/uses.h"
 #include "core/plan/action_order.h"
 #include "core/plan/diff/diff.h"
@@ -134,14 +135,20 @@ Strings statements_to_recover(const Estate& estate, const ManagedObject& object)
              [&](const Function& own) { *again.as<Function>() = own; },
              [&](const Table& own) { *again.as<Table>() = own; },
              [&](const View& own) { *again.as<View>() = own; });
+  const bool can_undrop = found_of(object).recovery_hours != 0 && !loses_its_schema(estate, live->name);
+  if (auto* table = again.as<Table>()) {
+    for (const auto& [key, value] : live.as<Table>()->properties) {
+      if (is_bookkeeping(key) || !check_name_in(key).empty()) table->properties.erase(key);
+    }
+    if (!live.get<ObservedTable>().type.starts_with(kExternalTable)) table->location.clear();
+  }
   Strings statements;
   Actions actions = creation(again);
   std::erase_if(actions, [](const Action& action) {
     return is_any<SetTag>(action) && is_system_tag(std::get<SetTag>(action).key);
   });
-  if (const auto* table = live.as<Table>()) {
-    if (found_of(object).recovery_hours != 0 && !loses_its_schema(estate, live->name))
-      statements.push_back("UNDROP TABLE " + live->name.sql());
+  if (const auto* table = live.as<Table>(); table != nullptr && can_undrop) {
+    statements.push_back("UNDROP TABLE " + live->name.sql());
     // An undrop loses the keys, and is not known to keep tags, masks and filters.
     std::erase_if(actions,
                   [](const Action& action) { return !is_any<SetTag, SetColumnTag, SetForeignKey>(action); });

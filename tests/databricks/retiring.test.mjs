@@ -185,7 +185,7 @@ test("a schema goes after all that is in it, and takes with it the chance to und
   Object.assign(gold, consent("gold"));
   const report = await apply();
   assert.deepEqual(failures(report), []);
-  assert.doesNotMatch(entry(report, "old").recovery.join(), /UNDROP/);
+  assert.match(entry(report, "old").recovery[0], /^CREATE TABLE .*PRIMARY KEY/);
   assert.deepEqual([ran().length, ran().at(-1)], [3, "DROP SCHEMA gold"]);
   await assertInSync();
 });

@@ -190,10 +190,13 @@ test("what is retired is dropped, and a later table of its name is left alone", 
   };
   assert.deepEqual(await refusals(declared), [`${schema}.over_it`, `${schema}.over_it`]);
   declared.views = inSchema(schema, [{ name: "over_it", retired }]);
-  await converge(declared);
-  assert.deepEqual(await sql(`SHOW TABLES IN ${schema}`), []);
+  const report = await attempt(bareEngine, declared);
+  assert.deepEqual(await sql(`SHOW TABLES IN ${schema}`), [], explain(report));
   await setTimeout(1100);
-  for (const statement of statements) await sql(statement);
+  const [view, others] = [/VIEW/, /TABLE|FUNCTION/].map((kind) =>
+    everything(report).filter(({ recovery }) => kind.test(recovery[0].slice(0, 16))),
+  );
+  for (const statement of [...others, ...view].flatMap(({ recovery }) => recovery)) await sql(statement);
   await assertInSync(declared);
 });
 

@@ -281,3 +281,27 @@ browserTest("the viewer starts each file afresh, and takes a plan without its op
   await page.locator("input[type=file]").setInputFiles(folder.path("two.json"));
   await sees(page, ".detail-head", "dev.silver.other");
 });
+
+browserTest(
+  "a foreign key that follows its parent's key says to which columns, and a view's step sets its query",
+  async (t) => {
+    const id = (name) => ({ name, type: "bigint", nullable: false });
+    const estate = (key) => ({
+      tables: [
+        { ...SILVER, name: "parent", columns: [id("id"), id("code")], primary_key: [key] },
+        {
+          ...SILVER,
+          name: "child",
+          columns: [id("ref")],
+          foreign_keys: [{ columns: ["ref"], references: "dev.silver.parent" }],
+        },
+      ],
+      views: [{ ...SILVER, name: "keys", query: `SELECT ${key} AS k FROM dev.silver.parent` }],
+    });
+    const engine = await createEngine(memoryCatalog());
+    await engine.sync(estate("id"));
+    const { terminal, markdown } = await shown(t, (await engine.plan(estate("code"))).plan);
+    assert.match(terminal, /- foreign key .*parent \(id\).*\+ foreign key .*parent \(code\)/s);
+    assert.match(markdown, /-- Set the query/);
+  },
+);

@@ -10,6 +10,7 @@
 #include "core/backends/spark/result_schema.h"
 #include "core/backends/unity/description.h"
 #include "core/documents/snapshot_document.h"
+#include "core/model/moment.h"
 #include "core/model/properties.h"
 #include "core/text/sql_tokens.h"
 #include "core/text/unicode.h"
@@ -148,8 +149,10 @@ class SparkReader final : public CatalogReader {
     found.recovery_hours = 0;
     found.recoverable.emplace();
     const std::string name = object->name.sql();
-    if (object.as<Table>() != nullptr)
-      return std::string(answers_.cell({"DESCRIBE DETAIL " + name, {"createdat"}}));
+    if (object.as<Table>() != nullptr) {
+      const auto created = parse_integer(answers_.cell({"DESCRIBE DETAIL " + name, {"createdat"}}));
+      return created ? moment_text(*created) : "";
+    }
     if (object.as<View>() != nullptr)
       return std::string(
           JsonDocument(answers_.cell(describe_as_json(object->name))).root()["created_time"].text());
