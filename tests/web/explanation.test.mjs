@@ -300,7 +300,7 @@ browserTest(
     });
     const engine = await createEngine(memoryCatalog());
     await engine.sync(estate("id"));
-    const { terminal, markdown } = await shown(t, (await engine.plan(estate("code"))).plan);
+    const { terminal, markdown } = await shown(t, (await engine.plan(estate("code"))).saved);
     assert.match(terminal, /- foreign key .*parent \(id\).*\+ foreign key .*parent \(code\)/s);
     assert.match(markdown, /-- Set the query/);
   },
