@@ -7,6 +7,8 @@ import { catalog, spark, sql, suite } from "./support/workspace.mjs";
 /** How the names start of those that the test server does not imitate. As it enforces no mask, it is unsafe. */
 const NOT_IMITATED = [
   "A schema's comment and tags",
+  "A volume reads back",
+  "A dropped table is listed",
   "Grants read back",
   "Everyone is a member",
   "The table listing",
@@ -15,6 +17,7 @@ const NOT_IMITATED = [
   "An UPDATE sees only",
   "A table cannot have both",
   "A function's parameters",
+  "When a table was created",
   "The views on a column",
   "A mask is set over",
   "Partitioning becomes",

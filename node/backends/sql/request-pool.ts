@@ -69,7 +69,14 @@ export class RequestPool {
           })
           .then(() => changed());
       }
-      if (unanswered() === 0) throw new Error("The core asked again for an answer that it has.");
+      if (unanswered() === 0) {
+        // The read of one object can need what was left out because another is settled.
+        const wanted = new Set(round.requests.map(({ text }) => text));
+        const leftOut = this.#answers.filter(({ table, answer }) => table && wanted.has(answer.to));
+        if (leftOut.length === 0) throw new Error("The core asked again for an answer that it has.");
+        for (const each of leftOut) each.table = undefined;
+        continue;
+      }
       // A round costs time that grows with the tables, so the next waits until the pool has room, and for half
       // of what is out. Answers come in bunches, so the rest then get as long as a round would take.
       const few = Math.min(this.#statements.limit - 1, unanswered() / 2);
