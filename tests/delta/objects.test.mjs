@@ -196,7 +196,7 @@ test("what is retired is dropped, and a later table of its name is left alone", 
   const [view, others] = [/VIEW/, /TABLE|FUNCTION/].map((kind) =>
     everything(report).filter(({ recovery }) => kind.test(recovery[0].slice(0, 16))),
   );
-  for (const statement of [...others, ...view].flatMap(({ recovery }) => recovery)) await sql(statement);
+  for (const statement of [...others, ...view].flatMap(({ recovery }) => recovery)) await query(statement);
   await assertInSync(declared);
 });
 
