@@ -112,11 +112,11 @@ class HazardFinder {
   std::set<std::string> parents_of_new_keys_;
   /// The declared types that bring a feature, with its name.
   std::multimap<const DataType*, std::string_view> first_uses_;
-  bool adds_primary_key_;
+  bool adds_primary_key_, fills_;
 };
 
 HazardFinder::HazardFinder(const TableDrift& drift)
-    : drift_(drift), adds_primary_key_(drift.has<SetPrimaryKey>()) {
+    : drift_(drift), adds_primary_key_(drift.has<SetPrimaryKey>()), fills_(drift.has<FillColumn>()) {
   for (const AddCheck* add : drift.each<AddCheck>()) added_checks_.insert(add->name);
   for (const SetForeignKey* set : drift.each<SetForeignKey>())
     parents_of_new_keys_.insert(set->key.parent.full());
@@ -285,7 +285,8 @@ Hazards HazardFinder::raised_by(const Action& action) const {
           [](const UpdateRows&) { return Hazards{}; },
 
           [&](const DropColumn& drop) {
-            const std::string name = in_quotes(dotted(drop.path)), heirs = some_of(heirs_of(drift_, drop));
+            const std::string name = in_quotes(dotted(drop.path)),
+                              heirs = fills_ ? some_of(heirs_of(drift_, drop)) : "";
             const Hazard loss{
                 HazardCode::DataLoss, dotted(drop.path),
                 heirs.empty()

@@ -98,7 +98,10 @@ bool acts_in(const TableDrift& drift, const Hint& hint) {
     case HintKind::TableRename:
       return drift.has<RenameTable>();
     case HintKind::Rename:
-      return std::ranges::count(drift.each<RenameColumn>(), hint.path, &Existing::path) > 0;
+      return std::ranges::any_of(drift.actions, [&](const Action& action) {
+        const auto* rename = std::get_if<RenameColumn>(&action);
+        return rename != nullptr && rename->path == hint.path;
+      });
     case HintKind::Backfill:
       return fill != nullptr && fill->backfills;
     case HintKind::Cast:

@@ -97,6 +97,10 @@ History::History(const DesiredTable& desired, const ObservedTable& table)
       noted(noted_hints(table)),
       lacking(noted),
       last_entry(desired.history.size()) {
+  for (std::size_t at = 0; at < hints.size(); ++at) {
+    if (const ColumnPath freed = hints[at].freed(); freed.size() == 1)
+      freeing_.emplace(freed.front().key(), at);
+  }
   const bool has_notes = !lacking.empty();
   kinship.add(lacking);
   kinship.add(hints);
@@ -148,20 +152,27 @@ History::History(const DesiredTable& desired, const ObservedTable& table)
   }
 }
 
+const Hint* History::next_to_free(const Identifier& name, std::size_t entry, const Hint* after) const {
+  const std::size_t first = after == nullptr ? 0 : static_cast<std::size_t>(after - hints.data()) + 1;
+  for (auto at = freeing_.lower_bound({name.key(), first}); at != freeing_.end() && at->first == name.key();
+       ++at) {
+    if (hints[at->second].entry >= entry) return &hints[at->second];
+  }
+  return nullptr;
+}
+
 std::optional<Identifier> History::last_name(Identifier name, std::size_t entry) const {
-  for (const Hint& hint : hints) {
-    if (hint.entry < entry || hint.path.size() > 1 || hint.freed() != ColumnPath{name}) continue;
-    if (hint.kind == HintKind::Drop) return std::nullopt;
-    name = hint.path.front();
+  for (const Hint* hint = nullptr; (hint = next_to_free(name, entry, hint)) != nullptr;
+       name = hint->path.front()) {
+    if (hint->kind == HintKind::Drop) return std::nullopt;
   }
   return name;
 }
 
 Identifier History::present_name(Identifier name, std::size_t entry) const {
-  for (const Hint& hint : hints) {
-    if (hint.entry < entry || hint.path.size() > 1 || hint.freed() != ColumnPath{name}) continue;
-    if (hint.kind == HintKind::Drop || !hint.had()) break;
-    name = hint.path.front();
+  for (const Hint* hint = nullptr; (hint = next_to_free(name, entry, hint)) != nullptr;
+       name = hint->path.front()) {
+    if (hint->kind == HintKind::Drop || !hint->had()) break;
   }
   return name;
 }

@@ -29,6 +29,12 @@ struct History {
   bool is_unsettled = false;
   /// For the next hint that runs.
   std::int64_t next_order = 1;
+
+ private:
+  const Hint* next_to_free(const Identifier& name, std::size_t entry, const Hint* after) const;
+
+  /// Each column name that a hint sets free, with that hint's place.
+  std::set<std::pair<std::string, std::size_t>> freeing_;
 };
 
 /// The full names that the table has had a rename from.
