@@ -42,7 +42,7 @@ export function readField(sql, name = sql.name()) {
   for (;;) {
     if (sql.take("NOT NULL")) field.nullable = false;
     else if (sql.take("COMMENT")) field.comment = sql.string();
-    else if (sql.take("DEFAULT")) field.default = sql.expression([",", "COMMENT", "NOT NULL"]);
+    else if (sql.take("DEFAULT")) field.default = sql.expression([",", "COMMENT", "NOT NULL", "MASK"]);
     else if (sql.take("GENERATED")) field.generation = readGeneration(sql);
     else return field;
   }
