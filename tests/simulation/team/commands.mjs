@@ -76,8 +76,9 @@ async function leftToDo(team, target, files, ...args) {
   const { report, stderr } = await new Deployment(team, target, files, {}).plan(...args);
   if (!report) return stderr;
   const left = entriesOf(report).filter(
-    ({ name, kind, creates, has_changes, failures }) =>
+    ({ name, kind, creates, drops, has_changes, failures }) =>
       !creates &&
+      !drops &&
       (has_changes || failures.some(({ phase }) => phase === "PLANNING")) &&
       !(kind === "view" && isBehind(name, target.resolve(files), target.catalog)),
   );
