@@ -67,12 +67,11 @@ void declare_columns(const DesiredTable& wanted, ObservedTable& table, Version& 
     if (stays && declared.find(column.name) == nullptr) columns.push_back(column);
   }
   // Such a scope adds no column, so a mask on one that is not there may be meant for any other.
-  for (const Column& stray : wanted.scope == Scope::Full ? std::span<const Column>() : wanted.columns) {
-    if (!stray.mask || found.find(stray.name) != nullptr) continue;
-    for (Column& column : columns) {
-      if (!column.mask) column.mask = stray.mask;
-    }
-    break;
+  const auto stray = std::ranges::find_if(wanted.columns, [&](const Column& column) {
+    return wanted.scope != Scope::Full && column.mask && found.find(column.name) == nullptr;
+  });
+  for (Column& column : columns) {
+    if (stray != wanted.columns.end() && !column.mask) column.mask = stray->mask;
   }
   table.columns = std::move(columns);
   for (const auto& [key, value] : wanted.tags) table.tags.set(key, value);

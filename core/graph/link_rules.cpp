@@ -26,9 +26,7 @@ std::string misfit(const Table& table, const Column* masked, const Policy& polic
                          in_quotes(given[at]->name.text()), shown(given[at]->type));
   }
   const DataType wanted = masked == nullptr ? DataType{.kind = TypeKind::Boolean} : masked->type;
-  if (shown(function.returns).empty() || can_pass(function.returns, wanted) ||
-      can_pass(wanted, function.returns))
-    return {};
+  if (can_pass(function.returns, wanted) || can_pass(wanted, function.returns)) return {};
   return fmt::format("it returns {}, not {}", shown(function.returns), shown(wanted));
 }
 

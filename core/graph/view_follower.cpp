@@ -14,8 +14,6 @@ namespace {
 
 std::string reads_note() { return std::string(kNotePrefix) + "reads"; }
 
-bool is_typed(const DataType& type) { return type.is_known(); }
-
 /// Equal for types that hold the same values. It leaves out what a view may describe otherwise than its
 /// table does, as that would never come in sync.
 std::string outline_of(const DataType& type) {
@@ -32,7 +30,7 @@ GivenColumns listed_columns(const Any& object) {
   if (const auto* function = object.template as<Function>()) return {{{{}, function->returns}}};
   GivenColumns given;
   for (const Column& column : relation_of(object).columns) given.list.push_back({column.name, column.type});
-  given.is_open = std::ranges::none_of(given.list, is_typed, &GivenColumn::type);
+  given.is_open = std::ranges::none_of(given.list, &DataType::is_known, &GivenColumn::type);
   return given;
 }
 
@@ -83,7 +81,7 @@ void compare_columns(const GivenColumns& stored, const GivenColumns& given, SetQ
       if (column.by_star && !stored.is_open) set.reasons.push_back("it lacks " + name);
     } else if (column.typing == Typing::Pending) {
       set.reasons.push_back(name + " may get another type");
-    } else if (is_typed(column.type) && is_typed(was->type) &&
+    } else if (column.type.is_known() && was->type.is_known() &&
                outline_of(column.type) != outline_of(was->type)) {
       set.reasons.push_back(
           fmt::format("{} becomes {} (was {})", name, shown(column.type), shown(was->type)));
@@ -92,7 +90,7 @@ void compare_columns(const GivenColumns& stored, const GivenColumns& given, SetQ
   }
   if (given.is_open || given.find({}) != nullptr) return;
   for (const GivenColumn& column : stored.list) {
-    if (is_typed(column.type) && given.find(column.name) == nullptr)
+    if (column.type.is_known() && given.find(column.name) == nullptr)
       set.reasons.push_back(in_quotes(column.name.text()) + " is gone");
   }
 }
@@ -123,7 +121,7 @@ ViewFollower::ViewFollower(const Estate& estate) : estate_(estate) {
         after_[edge.to] = listed_columns(named.desired);
       // A function that declares no result keeps its type, or with a new body gets one that is not known.
       if (const auto* function = named.desired.as<Function>();
-          function != nullptr && !is_typed(function->returns)) {
+          function != nullptr && !function->returns.is_known()) {
         const auto* live = named.settled() == nullptr ? nullptr : named.settled()->as<ObservedFunction>();
         after_.erase(edge.to);
         if (live != nullptr && !same_query(function->body, sql_taken_for(*live, live->body, function->body)))

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <map>
 
 #include "core/apply/outcome.h"
+#include "core/model/moment.h"
 #include "core/text/sql_script.h"
 #include "core/text/unicode.h"
 
@@ -35,25 +35,16 @@ constexpr Nouns kKindNouns[] = {
     {"access change", "access changes"},
 };
 
-/// Reads `2026-01-05T09:30:00.000Z`, with or without the fraction.
-std::optional<std::chrono::milliseconds> since_epoch(std::string_view time) {
-  using std::chrono::hours, std::chrono::milliseconds, std::chrono::minutes, std::chrono::seconds;
-  constexpr std::size_t kWholeSeconds = 19;
-  if (time.size() <= kWholeSeconds || !(time.ends_with('Z') || time.ends_with("+00:00"))) return std::nullopt;
-  const auto part = [&](std::size_t at, std::size_t length) {
-    return static_cast<int>(parse_integer(time.substr(at, length)).value_or(0));
-  };
-  const auto date = std::chrono::year(part(0, 4)) / part(5, 2) / part(8, 2);
-  if (!date.ok()) return std::nullopt;
-  return std::chrono::sys_days(date).time_since_epoch() + hours(part(11, 2)) + minutes(part(14, 2)) +
-         seconds(part(17, 2)) + milliseconds(time[kWholeSeconds] == '.' ? part(20, 3) : 0);
+/// Reports and snapshots give their times in UTC.
+std::optional<std::int64_t> since_epoch(std::string_view time) {
+  return time.ends_with('Z') || time.ends_with("+00:00") ? parse_moment(time) : std::nullopt;
 }
 
 std::optional<std::int64_t> milliseconds_between(std::string_view from, std::string_view to) {
   const auto start = since_epoch(from);
   const auto end = since_epoch(to);
   if (!start || !end) return std::nullopt;
-  return std::max<std::int64_t>((*end - *start).count(), 0);
+  return std::max<std::int64_t>(*end - *start, 0);
 }
 
 std::string age_in_words(std::int64_t milliseconds) {
