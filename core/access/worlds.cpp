@@ -212,9 +212,7 @@ void Worlds::link(Place place, std::vector<Edge>& edges) {
   std::set<std::pair<Link, Place>> links;
   bool is_guarded = false;
   const auto add_links_of = [&](const auto& object) {
-    for (const ObjectId& parent : object->name.parents()) {
-      if (!parent.is_catalog() || estate_.find(parent)) links.emplace(Link::In, place_of(parent));
-    }
+    for (const ObjectId& parent : object->name.parents()) links.emplace(Link::In, place_of(parent));
     const std::string* sql = definition_of(object);
     for (const ObjectId& name : sql == nullptr ? std::vector<ObjectId>() : names_in(*sql))
       links.emplace(Link::Names, name.own.empty() ? unknown_ : place_of(name));

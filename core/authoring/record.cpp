@@ -185,20 +185,6 @@ class Recorder {
   JsonWriter json_;
 };
 
-HistoryEntry entry_of(const Hints& hints) {
-  DesiredTable table;
-  for (const Hint& hint : hints) {
-    if (hint.kind == HintKind::TableRename) {
-      table.renamed_from = ObjectId::parse(hint.text);
-    } else if (hint.kind < HintKind::Drop && table.column(hint.path.front()) == nullptr) {
-      table.columns.emplace_back(Column{{hint.path.front(), hint.type}}).nullable = hint.nullable;
-    }
-    write_inline(hint, table);
-  }
-  return {std::move(table.renamed_from), std::move(table.columns), std::move(table.dropped_columns),
-          std::move(table.accepted)};
-}
-
 }  // namespace
 
 void restore_history(DesiredTable& mirror, const ObservedTable& table) {

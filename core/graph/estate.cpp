@@ -177,14 +177,16 @@ void Estate::find_keys_that_make_way(std::vector<Edge>& edges) {
     parents[observed.name.full()] = place;
   }
   for (Place place = 0; place < objects_.size(); ++place) {
-    if (!moves_keys(objects_[place])) continue;
+    const bool leaves = objects_[place].table() != nullptr && objects_[place].leaves();
+    if (!leaves && !moves_keys(objects_[place])) continue;
     const ObservedTable& child = *objects_[place].reading.table();
     std::set<Place> held{place};
     for (const ForeignKey& key : child.foreign_keys) {
       if (!neighbours_.holds_leaving_key(key)) continue;
       neighbours_.making_way.emplace(child.name.full(), key.name.key());
       const Place parent = parents.at(key.parent.full());
-      if (held.insert(parent).second) edges.push_back({Link::MakesWay, parent, place, Force::Blocks});
+      if (held.insert(parent).second)
+        edges.push_back({Link::MakesWay, parent, place, leaves ? Force::Orders : Force::Blocks});
     }
   }
 }

@@ -30,6 +30,8 @@ struct Existing {
   const Field* field;
   /// The top-level column that it is, or lies in.
   const Column* column;
+  /// It lies in an array or a map, and in a map's key.
+  bool in_collection = false, in_map_key = false;
 };
 
 /// A property or a tag.
@@ -170,7 +172,7 @@ struct UnsetColumnTag {
 };
 struct DropColumn : Existing {};
 struct SetColumnComment : Existing {
-  std::string comment;
+  std::string comment, was;
 };
 struct SetComment {
   std::string comment;

@@ -21,7 +21,10 @@ bool is_note_of(std::string_view kind, std::string_view key) {
 bool is_consent_note(std::string_view key) { return is_note_tag(key) || is_note_of(kConsentNote, key); }
 
 std::string to_hex(std::string_view text) {
-  return join(text, "", [](unsigned char byte) { return fmt::format("{:02x}", static_cast<int>(byte)); });
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string digits;
+  for (const unsigned char byte : text) digits += {kDigits[byte / 16], kDigits[byte % 16]};
+  return digits;
 }
 
 std::string from_hex(std::string_view digits) {

@@ -48,10 +48,7 @@ struct Rewording {
     if (fill.desired->lossy) change.phrases.emplace_back("(lossy)");
   }
   void operator()(const SetComment& set) const { comment((*object)->comment, set.comment); }
-  void operator()(const SetColumnComment& set) const {
-    const Field* field = object == nullptr ? nullptr : relation_of(*object).field(set.observed_path);
-    comment(field == nullptr ? "" : field->comment, set.comment);
-  }
+  void operator()(const SetColumnComment& set) const { comment(set.was, set.comment); }
   void operator()(const UnsetProperty& unset) const {
     was(quoted_or_none(table().properties.value(unset.key)));
   }

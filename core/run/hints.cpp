@@ -118,16 +118,17 @@ void review_acceptances(const ManagedObject& object, const Drift& drift, ObjectR
 
 void review_hints(const TableDrift& drift, const ManagedObject& object, ObjectReport& report) {
   if (drift.options.stamp) return;
-  const auto is_added = [&](const ColumnPath& path) {
-    return std::ranges::count(drift.each<AddColumn>(), path, &AddColumn::path) > 0;
-  };
-  for (const Hint& hint : object.history ? object.history->hints : Hints()) {
+  if (!object.history) return;
+  std::set<std::string> added;
+  for (const AddColumn* add : drift.each<AddColumn>()) added.insert(lowercase(path_source(add->path)));
+  const auto is_added = [&](const ColumnPath& path) { return added.contains(lowercase(path_source(path))); };
+  for (const Hint& hint : object.history->hints) {
     const bool is_inline = hint.entry == object.history->last_entry;
     const auto gives_it = [&](const Hint& earlier) {
       return earlier.entry < hint.entry && earlier.path == hint.freed();
     };
     const Relation& found = relation_of(*object.found());
-    const bool lacks_both = hint.kind == HintKind::Rename && !hint.had() &&
+    const bool lacks_both = !is_inline && hint.kind == HintKind::Rename && !hint.had() &&
                             found.field(hint.freed()) == nullptr && found.field(hint.path) == nullptr &&
                             std::ranges::none_of(object.history->hints, gives_it);
     if (hint.kind == HintKind::Rename &&

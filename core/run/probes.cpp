@@ -109,7 +109,7 @@ class ProbeWriter {
     for (const SetPrimaryKey* set : rows_->drift.each<SetPrimaryKey>()) count_duplicates(set->key);
     for (const SetForeignKey* set : rows_->drift.each<SetForeignKey>()) count_orphans(set->key);
     for (const DropColumn* drop : rows_->drift.each<DropColumn>()) {
-      if (lies_in_structs(*drop))
+      if (!drop->in_collection)
         count_rows({ProbeKind::Dropped, dotted(drop->path)}, rows_->before.of(drop->path) + " IS NOT NULL",
                    false);
     }
@@ -126,15 +126,6 @@ class ProbeWriter {
       return !guard.spares_caller &&
              std::ranges::any_of(paths, [&](const ColumnPath& path) { return path.front() == guard.column; });
     });
-  }
-
-  static bool lies_in_structs(const Existing& existing) {
-    const Field* field = existing.column;
-    for (const Identifier& part : std::span(existing.observed_path).subspan(1)) {
-      if (field->type.kind != TypeKind::Struct) return false;
-      field = &*std::ranges::find(field->type.fields, part, &Field::name);
-    }
-    return true;
   }
 
   /// In `count`, `{0}` stands for the term.

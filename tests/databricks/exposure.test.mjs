@@ -267,18 +267,28 @@ test("a granted view needs a consent to lose a condition or to gain a masked val
   assert.deepEqual(found, WIDENINGS);
 });
 
-test("whether a view has readers is read from the catalog, for views on it and its schema too", async (t) => {
+test("whether a view has readers is read from the catalog, for views on it, its schema and its catalog too", async (t) => {
   const { plan, named, warehouse } = await masked(t, ({ named, declared }) => {
     for (const name of ["v", "gold"]) delete named(name).grants;
     declared.views.push(inSchema("silver", "outer", { query: "SELECT id FROM dev.gold.v" }));
   });
   named("v").query = "SELECT id FROM dev.silver.t";
   assert.deepEqual(exposures(await plan()), []);
-  for (const object of ["TABLE dev.gold.v", "SCHEMA dev.gold", "TABLE dev.silver.outer"]) {
+  for (const object of ["TABLE dev.gold.v", "SCHEMA dev.gold", "CATALOG dev", "TABLE dev.silver.outer"]) {
     warehouse.sql(`GRANT SELECT ON ${object} TO press`);
     assert.deepEqual(exposures(await plan({ select: ["v"] })), ["v v"], object);
     warehouse.sql(`REVOKE SELECT ON ${object} FROM press`);
   }
+});
+
+test("a fill needs a consent to call a function that is not built in", async (t) => {
+  const { plan, named } = await masked(t);
+  const found = [];
+  for (const backfill of ["upper('a')", "upper(dev.silver.ssn_of(id))", "`silver`.ssn_of(id)"]) {
+    named("t").columns[2] = text("copy", { backfill });
+    found.push(exposures(await plan()));
+  }
+  assert.deepEqual(found, [[], ["t copy"], ["t copy"]]);
 });
 
 test("a helper or a view that a mask consults needs a consent to change, also behind an undeclared function", async (t) => {

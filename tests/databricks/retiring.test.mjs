@@ -150,6 +150,22 @@ test("nothing is dropped that a declaration uses, or that a run leaves in use", 
   assert.deepEqual(causes(await plan({ allow: ["data-exposed"] })), ["mask_phone StillInUse"]);
 });
 
+test("a retired table goes before the primary key that it refers to", async (t) => {
+  const { declared, named, retire, apply, ran, assertInSync, catalog, warehouse } = await built(t);
+  const foreign_keys = [{ columns: ["id"], references: "dev.gold.old" }];
+  declared.tables.push({ catalog: "dev", schema: "gold", name: "young", columns: [column], foreign_keys });
+  assert.deepEqual(failures(await apply()), []);
+  catalog.table("dev.gold.young").created = "2026-01-01T00:00:00.000Z";
+  retire("young");
+  delete named("old").primary_key;
+  warehouse.reset();
+  warehouse.inject({ match: /^DROP TABLE/, fail: "No." });
+  assert.deepEqual([causes(await apply()).length, ran()], [1, []]);
+  assert.deepEqual(failures(await apply()), []);
+  assert.deepEqual(ran(), ["DROP TABLE gold.young", "ALTER TABLE gold.old DROP PRIMARY KEY IF EXISTS"]);
+  await assertInSync();
+});
+
 test("a search that fails is not taken for one that found nothing", async (t) => {
   const { retire, apply, ran, warehouse } = await built(t);
   retire("old");

@@ -174,3 +174,22 @@ test("spent hints take one line, which names record", async () => {
     [true],
   );
 });
+
+test("the note of a field's rename holds only the way to it, and gives lines that can be put back", async () => {
+  const holding = (a, b, more) => ({
+    name: "s",
+    type: `map<int, struct<${a}: int, ${b}: int, bystander: int>>`,
+    ...more,
+  });
+  const renamed = table([holding("x", "y", { renamed_fields: { "value.x": "a", "value.y": "b" } })]);
+  const first = table([holding("a", "b")]);
+  const sql = sqlOf(await (await after(first))(renamed)).join();
+  assert.doesNotMatch(sql, new RegExp(Buffer.from("bystander").toString("hex")));
+
+  const plan = await after(first, renamed);
+  const reused = table([{ name: "s", type: "map<int, struct<x: int, y: int, bystander: int, a: int>>" }]);
+  const [{ rule, details }] = failuresOf(await plan(reused));
+  assert.equal(rule, "HintMissing");
+  for (const each of [plan, await after(first)])
+    assert.deepEqual(rulesOf(await each({ ...reused, ...parse(details.join("\n")) })), []);
+});

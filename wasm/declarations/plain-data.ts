@@ -34,9 +34,10 @@ export function lossesIn(table: unknown): Loss[] {
     for (const [name, entry] of Object.entries(Object(value))) isLost(entry, key, name);
   }
   // There are many columns, so only their mappings are looked at.
-  for (const [index, column] of (Array.isArray(fields.columns) ? fields.columns : []).entries()) {
-    for (const key of ["tags", "renamed_fields"]) isLost(column?.[key], "columns", index, key);
-  }
+  (Array.isArray(fields.columns) ? fields.columns : []).forEach((column, index) => {
+    if (column?.tags) isLost(column.tags, "columns", index, "tags");
+    if (column?.renamed_fields) isLost(column.renamed_fields, "columns", index, "renamed_fields");
+  });
   return losses;
 }
 

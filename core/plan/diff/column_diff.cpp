@@ -1,5 +1,7 @@
 #include "core/plan/diff/column_diff.h"
 
+#include <utility>
+
 #include "core/model/facts.h"
 #include "core/plan/diff/access_diff.h"
 #include "core/plan/diff/definition_diff.h"
@@ -13,6 +15,16 @@ namespace {
 
 std::string identity_clause(const Column& column) { return column.identity ? column.identity->sql() : ""; }
 
+/// `name` is what the field is to be called.
+Existing inside(Existing holder, const Identifier& name, const Field& field) {
+  const TypeKind kind = std::exchange(holder.field, &field)->type.kind;
+  holder.path.push_back(name);
+  holder.observed_path.push_back(field.name);
+  holder.in_collection = holder.in_collection || kind != TypeKind::Struct;
+  holder.in_map_key = holder.in_map_key || (kind == TypeKind::Map && field.name.key() == "key");
+  return holder;
+}
+
 /// Where a comparison stands. Paths are only built for the few places that differ.
 struct Place {
   const Place* parent;
@@ -22,10 +34,8 @@ struct Place {
   const Column& observed_column;
 
   Existing existing() const {
-    Existing found = parent == nullptr ? Existing{} : parent->existing();
-    found.path.push_back(desired.name);
-    found.observed_path.push_back(observed.name);
-    return {std::move(found.path), std::move(found.observed_path), &observed, &observed_column};
+    if (parent != nullptr) return inside(parent->existing(), desired.name, observed);
+    return {{desired.name}, {observed.name}, &observed, &observed_column};
   }
 };
 
@@ -204,7 +214,7 @@ class ColumnDiff {
 
   void compare_comment(const Place& place) {
     if (place.desired.states(ColumnFact::Comment) && place.desired.comment != place.observed.comment)
-      act(SetColumnComment{place.existing(), place.desired.comment});
+      act(SetColumnComment{place.existing(), place.desired.comment, place.observed.comment});
   }
 
   void compare_inside(const Place& place) {
@@ -229,10 +239,7 @@ class ColumnDiff {
       }
       previous = name;
     }
-    for (const Field* field : matching.undeclared) {
-      act(DropColumn{
-          {extended(here.path, field->name), extended(here.observed_path, field->name), field, here.column}});
-    }
+    for (const Field* field : matching.undeclared) act(DropColumn{inside(here, field->name, *field)});
     // Structs are written by position, so the order of their fields is part of the type.
     if (reordered) act(AlterColumnType{here, &place.desired.type});
   }

@@ -10,7 +10,7 @@ void diff_annotations(Drift& drift, const Column& desired, const Column& observe
   const std::string& comment = declares(ColumnFact::Comment) ? desired.comment : observed.comment;
   // A new query may bring the comment of the column that it selects, so a declared empty one is set too.
   if (wiped ? declares(ColumnFact::Comment) || !comment.empty() : comment != observed.comment)
-    drift.actions.emplace_back(view_comment(desired, comment));
+    drift.actions.emplace_back(view_comment(desired, comment, observed.comment));
 
   TagChanges tags = declares(ColumnFact::Tags) ? diff_tags(drift, desired.tags, observed.tags) : TagChanges();
   // Whether a column's tags outlive a new query is not known.
@@ -38,8 +38,8 @@ bool ReplaceFunction::changes_behaviour() const {
          !same_type(to.returns, was.returns) || !std::ranges::equal(to.parameters, was.parameters, is_same);
 }
 
-SetColumnComment view_comment(const Column& column, std::string comment) {
-  return {{{column.name}, {column.name}, &column, &column}, std::move(comment)};
+SetColumnComment view_comment(const Column& column, std::string comment, std::string was) {
+  return {{{column.name}, {column.name}, &column, &column}, std::move(comment), std::move(was)};
 }
 
 void diff_function(Drift& drift, const DesiredFunction& desired, const ObservedFunction& observed) {

@@ -18,6 +18,6 @@ void diff_view_columns(Drift& drift, const DesiredView& desired, const ObservedV
 
 /// The comment and tags that a column states. `desired` is `observed` for one that is not declared.
 void diff_annotations(Drift& drift, const Column& desired, const Column& observed, bool wiped);
-SetColumnComment view_comment(const Column& column, std::string comment);
+SetColumnComment view_comment(const Column& column, std::string comment, std::string was = {});
 
 }  // namespace delta_engine

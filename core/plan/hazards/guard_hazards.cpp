@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/model/query.h"
 #include "core/plan/guard_changes.h"
 #include "core/plan/rules/laws.h"
 #include "core/text/sql_tokens.h"
@@ -19,6 +20,17 @@ std::string bound_by(const Identifiers& binds, const Identifiers& spares) {
 Hazard exposure_by(const Action& action, const std::string& subject, std::string message) {
   return {HazardCode::DataExposed, subject,  std::move(message), std::nullopt,
           {Identifier(subject)},   action.id};
+}
+
+/// The first one that is named with its schema, as no built-in one is.
+std::string function_called_by(const FillColumn& fill) {
+  const Query query((fill.converts ? *fill.desired->convert : "") + "\n" +
+                    (fill.backfills ? *fill.desired->backfill : ""));
+  for (const std::vector<ObjectId>& names : {query.sources(), query.partly_named({})}) {
+    const auto found = std::ranges::find(names, NameForm::Function, &ObjectId::form);
+    if (found != names.end()) return found->own;
+  }
+  return {};
 }
 
 /// A fill that a guard would mislead is refused, so it exposes nothing.
@@ -49,7 +61,14 @@ std::string exposure_of(const TableDrift& drift, const FillColumn& fill) {
           "table sees them there. Check that the expression gives nothing away.",
           target, in_quotes(source.text()));
   }
-  return {};
+  const std::string function = function_called_by(fill);
+  if (function.empty()) return {};
+  return fmt::format(
+      "{} gets values from the function {}, which may read a masked table as its owner. Write its body in "
+      "its "
+      "place. Otherwise check that it gives nothing away, and do not change it until every target has had "
+      "this.",
+      target, in_quotes(function));
 }
 
 /// An ambiguous one shows nothing at all.

@@ -176,7 +176,7 @@ Violations hints_must_be_kept(const History& history, const DesiredTable& desire
     if (entries.empty() || std::ranges::any_of(entries.back(), is_apart)) entries.emplace_back();
     entries.back().push_back(note);
   }
-  for (const Hints& entry : entries) lines.push_back("  " + entry_line(entry));
+  for (const Hints& entry : entries) lines.push_back("  " + entry_line(entry_of(entry)));
   // After that one, they would meet a later column of the name in the targets that have had it.
   const auto rival = std::ranges::find_if(history.hints, [&](const Hint& hint) {
     return !hint.had() && !hint.freed().empty() && std::ranges::count(had, hint.freed(), &Hint::freed) > 0;

@@ -19,6 +19,30 @@ constexpr std::string_view kHintKeys[] = {"renamed_from", "renamed_from",    "ba
 /// Grants and owners change after a table's last note is written, so no note could spend consent to them.
 bool can_be_spent(const Acceptance& yes) { return !is_of_grants_or_owner(yes.code); }
 
+/// The type with only the fields that lead along the path, so that a hint is no larger for a wide struct.
+DataType way_to(const DataType& type, std::span<const Identifier> path) {
+  if (path.empty()) return type;
+  DataType way{type.kind, type.size, type.scale, type.text};
+  for (const Field& field : type.fields) {
+    if (field.name == path.front()) {
+      way.fields.push_back({field.name, way_to(field.type, path.subspan(1)), field.nullable});
+    } else if (type.kind != TypeKind::Struct) {
+      way.fields.push_back(field);
+    }
+  }
+  return way;
+}
+
+void add_fields(const DataType& from, DataType& to) {
+  for (const Field& field : from.kind == to.kind ? from.fields : std::vector<Field>()) {
+    if (const auto own = std::ranges::find(to.fields, field.name, &Field::name); own != to.fields.end()) {
+      add_fields(field.type, own->type);
+    } else {
+      to.fields.push_back(field);
+    }
+  }
+}
+
 template <typename Change>
 void add_hints(const Change& change, std::size_t entry, Hints& hints) {
   const std::size_t first = hints.size();
@@ -31,8 +55,9 @@ void add_hints(const Change& change, std::size_t entry, Hints& hints) {
   for (const Column& column : change.columns) {
     if (column.renamed_from) add(HintKind::Rename, {column.name}, column.renamed_from->text(), column);
     for (FieldRename rename : column.renamed_fields) {
+      const Column holder{{column.name, way_to(column.type, rename.path), column.nullable}};
       rename.path.insert(rename.path.begin(), column.name);
-      add(HintKind::Rename, std::move(rename.path), rename.from.text(), column);
+      add(HintKind::Rename, std::move(rename.path), rename.from.text(), holder);
     }
     if (column.backfill) add(HintKind::Backfill, {column.name}, *column.backfill, column);
     if (column.convert) {
@@ -50,29 +75,21 @@ void add_hints(const Change& change, std::size_t entry, Hints& hints) {
           [](const Hint& hint) { return std::pair(hint.kind, hint.path.size()); });
 }
 
-std::string column_line(const Hints& hints, const Hint& first) {
-  const Identifier& name = first.path.front();
-  std::string keys;
-  Strings fields;
-  bool lossy = false;
-  // The type matters only to a hint that gives values.
-  const Hint* typed = &first;
-  for (const Hint& hint : hints) {
-    if (hint.kind == HintKind::TableRename || hint.kind >= HintKind::Drop || hint.path.front() != name)
-      continue;
-    lossy = lossy || hint.lossy;
-    if (hint.computes() || hint.converts()) typed = &hint;
-    const std::string value = hint.kind == HintKind::Tighten ? hint.text : yaml_scalar(hint.text);
-    if (hint.path.size() == 1) {
-      keys += fmt::format(", {}: {}", name_in(kHintKeys, hint.kind), value);
-    } else {
-      fields.push_back(yaml_scalar(path_source({hint.path.begin() + 1, hint.path.end()})) + ": " + value);
-    }
-  }
-  if (!fields.empty()) keys += ", renamed_fields: { " + join(fields) + " }";
-  return fmt::format("{{ name: {}, type: {}{}{}{} }}", yaml_scalar(name.text()),
-                     yaml_scalar(spell(typed->type, TypeStyle::Declared)),
-                     typed->nullable ? "" : ", nullable: false", keys, lossy ? ", lossy: true" : "");
+std::string column_line(const Column& column) {
+  std::string keys = column.nullable ? "" : ", nullable: false";
+  if (column.renamed_from) keys += ", renamed_from: " + yaml_scalar(column.renamed_from->text());
+  if (column.backfill) keys += ", backfill: " + yaml_scalar(*column.backfill);
+  if (column.convert)
+    keys += (column.rewrites ? ", rewrite: " : ", convert: ") + yaml_scalar(*column.convert);
+  if (column.tighten) keys += ", tighten: true";
+  const auto field = [](const FieldRename& rename) {
+    return yaml_scalar(path_source(rename.path)) + ": " + yaml_scalar(rename.from.text());
+  };
+  if (!column.renamed_fields.empty())
+    keys += ", renamed_fields: { " + join(column.renamed_fields, ", ", field) + " }";
+  return fmt::format("{{ name: {}, type: {}{}{} }}", yaml_scalar(column.name.text()),
+                     yaml_scalar(spell(column.type, TypeStyle::Declared)), keys,
+                     column.lossy ? ", lossy: true" : "");
 }
 
 }  // namespace
@@ -138,21 +155,31 @@ void write_inline(const Hint& hint, DesiredTable& table) {
   }
 }
 
-std::string entry_line(const Hints& hints) {
-  Strings parts, columns, dropped;
-  Identifiers seen;
+HistoryEntry entry_of(const Hints& hints) {
+  DesiredTable table;
   for (const Hint& hint : hints) {
     if (hint.kind == HintKind::TableRename) {
-      parts.push_back("renamed_from: " + yaml_scalar(hint.text));
-    } else if (hint.kind == HintKind::Drop) {
-      dropped.push_back(yaml_scalar(hint.text));
-    } else if (hint.kind != HintKind::Accept && !contains(seen, hint.path.front())) {
-      seen.push_back(hint.path.front());
-      columns.push_back(column_line(hints, hint));
+      table.renamed_from = ObjectId::parse(hint.text);
+    } else if (hint.kind < HintKind::Drop) {
+      auto column = std::ranges::find(table.columns, hint.path.front(), &Column::name);
+      const Field own{hint.path.front(), hint.type, hint.nullable};
+      if (column == table.columns.end()) column = table.columns.insert(column, Column{own});
+      // The type matters only to a hint that gives values, and must hold each field that is renamed.
+      if (hint.computes() || hint.converts()) static_cast<Field&>(*column) = own;
+      if (hint.path.size() > 1) add_fields(hint.type, column->type);
     }
+    write_inline(hint, table);
   }
-  if (!columns.empty()) parts.push_back("columns: [" + join(columns) + "]");
-  if (!dropped.empty()) parts.push_back("dropped_columns: [" + join(dropped) + "]");
+  return {std::move(table.renamed_from), std::move(table.columns), std::move(table.dropped_columns),
+          std::move(table.accepted)};
+}
+
+std::string entry_line(const HistoryEntry& entry) {
+  Strings parts;
+  if (entry.renamed_from) parts.push_back("renamed_from: " + yaml_scalar(entry.renamed_from->full()));
+  if (!entry.columns.empty()) parts.push_back("columns: [" + join(entry.columns, ", ", column_line) + "]");
+  if (!entry.dropped_columns.empty())
+    parts.push_back("dropped_columns: [" + join(entry.dropped_columns, ", ", yaml_scalar) + "]");
   return "- { " + join(parts) + " }";
 }
 

@@ -34,7 +34,7 @@ struct Hint {
   ColumnPath path;
   /// The former name, the expression, the dropped name as it was written, or the hazard's name.
   std::string text;
-  /// Of the column.
+  /// Of the column. For the rename of a field, it has only the fields that lead there.
   DataType type;
   bool nullable = true, lossy = false;
   /// Its entry of `history`. Inline hints come after the last one.
@@ -76,8 +76,9 @@ void remove_hints(Column& column);
 void remove_inline_hints(DesiredTable& table);
 /// Gives the table the hint, inline. It must have the column.
 void write_inline(const Hint& hint, DesiredTable& table);
-/// As a line of `history`.
-std::string entry_line(const Hints& hints);
+HistoryEntry entry_of(const Hints& hints);
+/// As a line of `history`, without its consents.
+std::string entry_line(const HistoryEntry& entry);
 
 /// The names that renames connect. A hint stays the same one when its columns are renamed under it.
 class Kinship {

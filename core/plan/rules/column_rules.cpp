@@ -21,21 +21,12 @@ std::string type_change(const AlterColumnType& alter) {
                      spell(*alter.to, TypeStyle::Declared));
 }
 
-bool lies_in_map_key(const Existing& existing) {
-  const Field* field = existing.column;
-  for (const Identifier& part : std::span(existing.observed_path).subspan(1)) {
-    if (field->type.kind == TypeKind::Map && part.key() == "key") return true;
-    field = &*std::ranges::find(field->type.fields, part, &Field::name);
-  }
-  return false;
-}
-
 TypeChange kind_of_change(const AlterColumnType& alter) {
   const TypeChange change = classify_change(alter.field->type, *alter.to);
   // Delta lengthens top-level columns only, and another collation could make two of a map's keys one.
   const bool lengthens_text = change == TypeChange::Lengthening && alter.field->type.is_string();
-  const bool out_of_reach = (lengthens_text && alter.path.size() > 1) ||
-                            (change == TypeChange::Collation && lies_in_map_key(alter));
+  const bool out_of_reach =
+      (lengthens_text && alter.path.size() > 1) || (change == TypeChange::Collation && alter.in_map_key);
   return out_of_reach ? TypeChange::Other : change;
 }
 
@@ -130,7 +121,7 @@ Violations type_must_widen(const TableDrift& drift) {
                           conversion_advice(drift, *alter))));
   }
   for (const DropColumn* drop : drift.each<DropColumn>()) {
-    if (lies_in_map_key(*drop))
+    if (drop->in_map_key)
       violations.push_back(about(drop->path,
                                  "is part of a map's key, and dropping it could merge entries. Keep it, or "
                                  "add a new column and copy the values over."));

@@ -81,7 +81,8 @@ function judgeEntry(entry, run, found) {
       found(5, `a drop is reported as "${outcome}", which is not so`, `${entry.name}.${subject}`);
   }
   for (const { phase, references, reason } of entry.failures) {
-    if (phase !== "DEPENDENCY") continue;
+    // The other apply may have removed what linked them.
+    if (phase !== "DEPENDENCY" || run.isRaced) continue;
     // Two objects are linked if something reads through both. A schema's undeclared views may read any guarded table.
     const guarded = declared.tables.filter((table) =>
       /"(mask|row_filter|secret|geo)"/.test(JSON.stringify(table)),
