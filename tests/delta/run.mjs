@@ -12,6 +12,8 @@ import { startServer } from "./support/server.mjs";
 const HERE = fileURLToPath(new URL(".", import.meta.url));
 const SUITES = readdirSync(HERE).flatMap((file) => file.match(/^(.+)\.test\.mjs$/)?.[1] ?? []);
 const NEED_A_WAREHOUSE = ["pull-request", "simulation", "workflow"];
+/** These hold our tables of facts against Delta, and neither changes often. */
+const LONG_ONLY = ["properties", "widenings"];
 const OPTIONS = {
   live: { type: "boolean" },
   connect: { type: "boolean" },
@@ -19,7 +21,7 @@ const OPTIONS = {
   long: { type: "boolean" },
   "no-build": { type: "boolean" },
   only: { type: "string", default: "" },
-  seeds: { type: "string", default: "2" },
+  seeds: { type: "string", default: "1" },
   "first-seed": { type: "string", default: "1" },
 };
 
@@ -39,7 +41,8 @@ function readArguments() {
   for (const name of ["seeds", "first-seed"]) {
     if (!/^[1-9]\d*$/.test(values[name])) throw new TaskError(`--${name} takes a whole number, at least 1.`);
   }
-  const suites = positionals.length > 0 ? positionals : values.only ? ["scenarios"] : fitting;
+  const usual = fitting.filter((name) => values.long || values.live || !LONG_ONLY.includes(name));
+  const suites = positionals.length > 0 ? positionals : values.only ? ["scenarios"] : usual;
   return { ...values, suites };
 }
 

@@ -178,7 +178,8 @@ describe("scenarios", { concurrency: 3 }, () => {
   for (const scenario of scenarios) {
     test(scenario.name, { skip: whySkipped(scenario) }, async (context) => {
       const { merged } = await runScenario(context, scenario, true);
-      if (merged) await context.test("unmerged too", (inner) => runScenario(inner, scenario, false));
+      if (merged && (suite.long || suite.live))
+        await context.test("unmerged too", (inner) => runScenario(inner, scenario, false));
     });
   }
 });

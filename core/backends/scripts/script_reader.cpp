@@ -9,7 +9,7 @@
 #include "core/backends/scripts/migrations.h"
 #include "core/backends/scripts/notebooks.h"
 #include "core/backends/scripts/placeholders.h"
-#include "core/model/properties.h"
+#include "core/backends/scripts/session.h"
 #include "core/text/unicode.h"
 
 namespace delta_engine::scripts {
@@ -69,7 +69,6 @@ constexpr std::string_view kUnmanagedKinds[] = {"catalog",
 constexpr std::string_view kDefiningWords[] = {
     "create",         "alter", "grant", "revoke", "saveastable", "createtable", "createifnotexists",
     "createorreplace"};
-constexpr std::string_view kDefaultsPrefix = "spark.databricks.delta.properties.defaults.";
 
 /// A statement is about an object that no earlier one has made.
 struct NotMade {
@@ -307,15 +306,21 @@ class ScriptReader {
                         " is not read. See what it does, and write that as plain DDL or take it out.");
     }
     const bool sets_variable = (sql.sees("set var") || sql.sees("set variable")) && sql.peek(2).is_name();
-    if (sets_variable || sql.sees("declare")) return assign(sql);
+    if (sets_variable || sql.sees("declare")) {
+      assign(sql, session_, variables_, place_.line);
+      return pass_over(sql, sets_variable ? "SET" : "DECLARE");
+    }
     if (sql.take("create") || sql.sees("replace table")) return create(sql);
     if (sql.take("alter")) return change(sql);
     if (sql.take("drop")) return drop(sql);
     if (sql.take("comment on")) return comment(sql);
     if (sql.sees("grant") || sql.sees("revoke")) return grant(sql);
     if (sql.sees("set tag on") || sql.sees("unset tag on")) return tag(sql);
-    if (sql.take("use") || sql.sees("set catalog")) return use(sql);
-    if (sql.take("set")) return set(sql);
+    if (sql.take("use") || sql.sees("set catalog")) return use(sql, session_);
+    if (sql.take("set")) {
+      if (!set(sql, session_)) pass_over(sql, "SET");
+      return;
+    }
     const std::string word = sql.peek().kind == Token::Kind::String ? "" : sql.peek().value;
     if (sql.sees("begin transaction") || (word == "begin" && sql.peek(1).kind == Token::Kind::End))
       return pass_over(sql, "BEGIN");
@@ -505,62 +510,6 @@ class ScriptReader {
     const ObjectKind kind =
         sql.sees(".", 1) ? ObjectKind::Table : sql.take_kind().value_or(ObjectKind::Table);
     change_grants(sql, *about(sql.object_name(kind)), privileges, gives);
-  }
-
-  void use(Statement& sql) {
-    const auto takes_word = [&](std::string_view word) {
-      return sql.peek(1).kind != Token::Kind::End && !sql.sees(".", 1) && sql.take(word);
-    };
-    // If the name is not understood, later ones must not be taken for those of the old place.
-    session_.schema.clear();
-    if (sql.take("set catalog") || takes_word("catalog")) {
-      session_.catalog.clear();
-      session_.catalog =
-          sql.peek().kind == Token::Kind::String ? sql.take_text() : sql.written_name().front();
-      session_.schema = "default";
-      return;
-    }
-    if (!takes_word("schema") && !takes_word("database")) takes_word("namespace");
-    const std::string catalog = std::exchange(session_.catalog, {});
-    Strings parts = sql.written_name();
-    if (parts.size() == 1 && !catalog.empty()) parts.insert(parts.begin(), catalog);
-    const ObjectId schema = sql.full_name(parts, ObjectKind::Schema);
-    session_.catalog = schema.catalog;
-    session_.schema = schema.schema;
-  }
-
-  /// `DECLARE` and `SET VAR`.
-  void assign(Statement& sql) {
-    const std::string word = ascii_uppercase(sql.next().value);
-    sql.take("or replace");
-    if (!sql.take("variable")) sql.take("var");
-    const std::string name = sql.take_parts().back();
-    while (!sql.done() && !sql.sees_definition() && !sql.take("=") && !sql.take("default")) sql.next();
-    if (sql.done()) return pass_over(sql, word);
-    const std::string key = kDeclared + lowercase(name);
-    std::string value;
-    try {
-      value = sql.joined_text();
-      sql.expect_end();
-    } catch (const SyntaxError&) {
-      // Only a run knows the value, and each time it may be another.
-      value = variables_.hidden(session_.set.contains(key) ? fmt::format("${{{}_{}}}", name, place_.line)
-                                                           : "${" + name + "}");
-    }
-    session_.set[key] = value;
-    pass_over(sql, word);
-  }
-
-  void set(Statement& sql) {
-    const Token& first = sql.peek();
-    while (!sql.done() && !sql.sees("=") && !sql.sees_definition()) sql.next();
-    const std::string key(split(sql.since(first), ':').back());
-    if (!sql.take("=") || has_text(key, " ")) return pass_over(sql, "SET");
-    const std::string value(sql.rest());
-    session_.set[key] = value;
-    if (!key.starts_with(kDefaultsPrefix)) return remark(PassedOver, "SET");
-    set_entry(session_.default_properties, stored_property_key("delta." + key.substr(kDefaultsPrefix.size())),
-              value);
   }
 
   const std::vector<Script>& scripts_;

@@ -56,6 +56,10 @@ struct Hint {
   bool converts() const { return kind >= HintKind::Cast && kind <= HintKind::Rewrite; }
   /// It gives values by an expression.
   bool computes() const { return kind == HintKind::Backfill || (converts() && kind != HintKind::Cast); }
+  /// It can wait for the last round whatever happens in between.
+  bool is_timeless() const {
+    return kind == HintKind::TableRename || kind == HintKind::Tighten || kind == HintKind::Accept;
+  }
   bool is_on(const Identifier& column) const {
     return kind != HintKind::Accept && path == ColumnPath{column};
   }

@@ -14,35 +14,13 @@
 #include "core/plan/diff/key_succession.h"
 #include "core/plan/guard_changes.h"
 #include "core/plan/history/divergence.h"
+#include "core/plan/history/lag.h"
 #include "core/plan/projection.h"
 #include "core/plan/rows/row_values.h"
 #include "core/plan/rules/row_rules.h"
-#include "core/text/sql_tokens.h"
 
 namespace delta_engine {
 namespace {
-
-/// These can wait for the last round whatever happens in between.
-bool is_timeless(const Hint& hint) {
-  return hint.kind == HintKind::TableRename || hint.kind == HintKind::Tighten ||
-         hint.kind == HintKind::Accept;
-}
-
-/// Whether it is sure to give NULL for a column that holds none but NULLs.
-bool is_arithmetic(const Hint& hint, const Kinship& kinship) {
-  return std::ranges::all_of(tokenize(hint.text),
-                             [&](const Token& token) {
-                               if (token.is_name())
-                                 return kinship.relates(Identifier(token.name()), hint.path.front());
-                               return token.kind != Token::Kind::Symbol || has_text("+-*/%()", token.value);
-                             }) &&
-         !hint.reads().empty();
-}
-
-std::string rebound_if_needed(const std::string& sql, const Binding& binding) {
-  const auto is_bound = [&](const ColumnPath& path) { return !binding(path).empty(); };
-  return std::ranges::any_of(mentioned_columns(sql), is_bound) ? rebound(sql, binding) : sql;
-}
 
 /// The fields of what holds the field at `path`, or null.
 std::vector<Field>* siblings_of(DesiredTable& table, const ColumnPath& path) {
@@ -60,7 +38,7 @@ class RoundPlanner {
     remove_inline_hints(last_);
     std::map<std::size_t, Hints> pending;
     for (const Hint& hint : history_.hints) {
-      if (!hint.had()) pending[hint.entry].push_back(in_present_names(hint));
+      if (!hint.had()) pending[hint.entry].push_back(lag().in_present_names(hint));
       if (hint.had()) keep_standing(hint);
     }
     const std::size_t first = pending.empty() ? history_.last_entry : pending.begin()->first;
@@ -83,7 +61,7 @@ class RoundPlanner {
     for (auto& [entry, hints] : pending) {
       const auto waits =
           std::ranges::stable_partition(hints, [&, is_folded = folded.contains(entry)](const Hint& hint) {
-            return !is_folded && !is_timeless(hint);
+            return !is_folded && !hint.is_timeless();
           });
       last_hints.insert(last_hints.end(), waits.begin(), waits.end());
       hints.erase(waits.begin(), waits.end());
@@ -103,7 +81,7 @@ class RoundPlanner {
     std::set<std::string> changed, read;
 
     void add(const Hint& hint) {
-      if (is_timeless(hint)) return;
+      if (hint.is_timeless()) return;
       changed.insert(hint.path.front().key());
       if (!hint.freed().empty()) changed.insert(hint.freed().front().key());
       for (const Identifier& name : hint.reads()) read.insert(name.key());
@@ -111,18 +89,7 @@ class RoundPlanner {
     bool has(const std::string& name) const { return changed.contains(name) || read.contains(name); }
   };
 
-  /// The table may have had a later rename from another branch.
-  Hint in_present_names(Hint hint) const {
-    if (is_timeless(hint) || hint.kind == HintKind::Drop) return hint;
-    if (hint.kind == HintKind::Rename && hint.path.size() == 1) hint.written_path = hint.path;
-    hint.path.front() = history_.present_name(hint.path.front(), hint.entry);
-    if (!hint.computes()) return hint;
-    hint.text = rebound_if_needed(hint.text, [&](ColumnPath path) {
-      const Identifier written = std::exchange(path.front(), history_.present_name(path.front(), hint.entry));
-      return written == path.front() ? "" : path_source(path);
-    });
-    return hint;
-  }
+  Lag lag() const { return {history_, last_, *table_}; }
 
   /// What a hint that the table has had still means.
   void keep_standing(const Hint& hint) {
@@ -168,7 +135,7 @@ class RoundPlanner {
     Names own;
     for (const Hint& hint : hints) {
       own.add(hint);
-      if (is_timeless(hint)) continue;
+      if (hint.is_timeless()) continue;
       const Field* field = last_.field(hint.path);
       if (!hint.freed().empty() && last_.field(hint.freed()) != nullptr) return false;
       if (hint.kind == HintKind::Drop
@@ -182,100 +149,6 @@ class RoundPlanner {
                                 [&](const std::string& name) { return later.changed.contains(name); });
   }
 
-  bool has_column(const Hint& hint, const DesiredTable& round) const {
-    const Column* column = round.column(hint.path.front());
-    return table_->field(hint.path) != nullptr ||
-           (column != nullptr && column->renamed_from && table_->column(*column->renamed_from) != nullptr);
-  }
-
-  /// Whether the hint gives values to a column that this target has never had. Elsewhere that was added
-  /// empty.
-  bool fills_from_nothing(const Hint& hint, const DesiredTable& round) const {
-    return hint.computes() && (hint.state == HintState::Adding || !has_column(hint, round)) &&
-           (hint.kind == HintKind::Backfill || !is_arithmetic(hint, history_.kinship));
-  }
-
-  /// A hint that was recorded late, or on another branch, may call a column by a name that a later entry
-  /// gives it, or that an earlier one took from it.
-  ColumnPath as_named_in(const DesiredTable& round, const ColumnPath& path, std::size_t entry) const {
-    if (round.column(path.front()) != nullptr) return path;
-    ColumnPath former = path, latter = path;
-    for (const Hint& other : history_.hints | std::views::reverse) {
-      if (other.had() || other.entry <= entry) continue;
-      if (other.kind == HintKind::Rename && other.is_on(former.front())) {
-        former.front() = other.freed().front();
-      } else if (other.freed() == ColumnPath{former.front()}) {
-        former = path;
-      }
-    }
-    if (table_->column(former.front()) != nullptr && round.column(former.front()) != nullptr) return former;
-    if (last_.column(path.front()) != nullptr || history_.last_name(path.front(), entry) != path.front())
-      return path;
-    for (const Hint& other : history_.hints) {
-      if (other.entry < entry && other.freed() == ColumnPath{latter.front()})
-        latter.front() = (other.kind == HintKind::Rename ? other.path : path).front();
-    }
-    return round.column(latter.front()) == nullptr ? path : latter;
-  }
-
-  /// Whether the path leads to a field that the file knows of, and that this target has not been given.
-  bool lacks_field(const Column& live, ColumnPath path, const Column* declared, std::size_t entry) const {
-    const auto is_pending_on_it = [&](HintKind kind) {
-      return std::ranges::any_of(history_.hints, [&](const Hint& other) {
-        return other.kind == kind && !other.had() && other.path.size() > 1 &&
-               (kind == HintKind::Rename || other.entry >= entry) &&
-               std::ranges::mismatch(other.path, path).in1 == other.path.end();
-      });
-    };
-    if (path.size() == 1 || is_pending_on_it(HintKind::Rename)) return false;
-    const Field* field = &live;
-    // What follows a map or an array is no field.
-    for (const Identifier& part : std::span(path).subspan(1)) {
-      if (field->type.kind != TypeKind::Struct) return false;
-      const auto found = std::ranges::find(field->type.fields, part, &Field::name);
-      if (found == field->type.fields.end()) break;
-      field = &*found;
-      if (&part == &path.back()) return false;
-    }
-    if (is_pending_on_it(HintKind::Drop)) return true;
-    if (declared != nullptr) path.front() = declared->name;
-    return declared != nullptr && last_.field(path) != nullptr;
-  }
-
-  /// Changes that needed no hint left no entry, so this target may not have had them yet.
-  std::string allowing_for_lag(const Hint& hint, const DesiredTable& round) const {
-    return rebound_if_needed(hint.text, [&](const ColumnPath& path) -> std::string {
-      const Identifier& name = path.front();
-      if (hint.converts() && fills_from_nothing(hint, round) &&
-          history_.kinship.relates(name, hint.path.front()))
-        return "NULL";
-      const auto last_name = history_.last_name(name, hint.entry);
-      const Column* declared = last_name ? last_.column(*last_name) : nullptr;
-      const Column* live = table_->column(name);
-      // The SQL must be the same before the column's rename and after it, as it names the work column.
-      if (const Column* renamed = round.column(name);
-          live == nullptr && renamed != nullptr && renamed->renamed_from)
-        live = table_->column(*renamed->renamed_from);
-      if (live != nullptr) {
-        if (round.field(path) == nullptr && lacks_field(*live, path, declared, hint.entry)) return "NULL";
-        if (hint.kind == HintKind::Rewrite && history_.kinship.relates(name, hint.path.front()) &&
-            classify_change(live->type, hint.type) == TypeChange::Widening)
-          return cast_sql(hint.type, path_source(path));
-        return "";
-      }
-      if (ColumnPath former = as_named_in(round, path, hint.entry); former != path)
-        return path_source(former);
-      const auto drops_it = [&](const Hint& other) {
-        return other.kind == HintKind::Drop && other.had() && other.entry >= hint.entry && other.is_on(name);
-      };
-      // A backfill that is still there for a column which has its values has more likely outlived its source.
-      const bool has_outlived_it = hint.kind == HintKind::Backfill && !fills_from_nothing(hint, round);
-      const bool comes_later = declared != nullptr || (!last_name && !has_outlived_it &&
-                                                       std::ranges::none_of(history_.hints, drops_it));
-      return comes_later && round.column(name) == nullptr ? "NULL" : "";
-    });
-  }
-
   void put(const Hint& hint, DesiredTable& round) {
     Hint& due = work_.due.emplace_back(hint);
     Hint inline_hint = hint;
@@ -284,8 +157,8 @@ class RoundPlanner {
     if (hint.kind == HintKind::TableRename ||
         (hint.kind < HintKind::Drop && round.column(inline_hint.path.front()) == nullptr))
       return;
-    if (hint.computes()) inline_hint.text = allowing_for_lag(hint, round);
-    if (fills_from_nothing(hint, round)) inline_hint.kind = HintKind::Backfill;
+    if (hint.computes()) inline_hint.text = lag().expression_of(hint, round);
+    if (lag().fills_from_nothing(hint, round)) inline_hint.kind = HintKind::Backfill;
     write_inline(inline_hint, round);
 
     for (const Hint& note : history_.lacking) {
@@ -342,7 +215,7 @@ class RoundPlanner {
     const auto column = std::ranges::find(round.columns, hint.path.front(), &Column::name);
     if (column != round.columns.end()) {
       column->type = hint.type;
-    } else if (fills_from_nothing(hint, round)) {
+    } else if (lag().fills_from_nothing(hint, round)) {
       // It is as well guarded as it will be in the end.
       Column& added = round.columns.emplace_back(Column{{hint.path.front(), hint.type}});
       if (declared != nullptr) std::tie(added.tags, added.mask) = std::tie(declared->tags, declared->mask);
@@ -397,7 +270,7 @@ class RoundPlanner {
   void add_round(Hints hints) {
     DesiredTable round = mirror();
     for (Hint& hint : hints) {
-      if (hint.computes() || hint.converts()) hint.path = as_named_in(round, hint.path, hint.entry);
+      if (hint.computes() || hint.converts()) hint.path = lag().as_named_in(round, hint.path, hint.entry);
       reshape(hint, round);
     }
     for (const Hint& hint : hints) put(hint, round);
