@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "core/apply/outcome.h"
 #include "core/model/moment.h"
@@ -151,7 +152,12 @@ std::string duration(const Report& report) {
 std::string count_changes(const std::vector<Change>& changes) {
   Strings parts;
   for (std::size_t kind = 0; kind < std::size(kKindNouns); ++kind) {
-    const auto count = std::ranges::count(changes, static_cast<ChangeKind>(kind), &Change::kind);
+    // A column that is added and filled is one column.
+    std::set<std::string_view> columns;
+    const auto count = std::ranges::count_if(changes, [&](const Change& change) {
+      return change.kind == static_cast<ChangeKind>(kind) &&
+             (change.kind != ChangeKind::Columns || columns.insert(change.subject).second);
+    });
     if (static_cast<ChangeKind>(kind) == ChangeKind::Definition) {
       for (const Change& change : changes) {
         if (change.kind != ChangeKind::Definition || is_shown_already(changes, change)) continue;

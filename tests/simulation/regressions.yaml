@@ -447,3 +447,11 @@
     - { catch_up: dev }
     - { edit: require a value, table: trips, column: family, by: backfill }
     - { command: pull, target: dev }
+
+- name: one branch renames a column that another merges into a new one
+  has: []
+  steps:
+    - { edit: rename a column, table: trips, column: given, to: tag, branch: a }
+    - { edit: merge two columns, table: trips, by: concat_ws, lossy: false }
+    - { deploy: dev, from: a, route: library }
+    - { command: record, target: prod }

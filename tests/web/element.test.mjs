@@ -523,9 +523,37 @@ browserTest("a plan from CI is applied through the proxy, once for a double clic
   await approve(1, { warehouseId: warehouse.warehouseId });
   await sees(page, ".stopped", /was refused, and nothing was run.*another target.*"host" beside "baseUrl"/s);
   await approve(2);
-  await sees(page, ".headline", "Nothing to apply: 1 table in sync");
+  await sees(page, ".headline", "Applied to 1 table");
   await sees(page, ".check", MATCHES);
   assert.equal(sent(), 1);
+});
+
+browserTest(
+  "two applies on one engine take turns, and a late outcome leaves the next plan alone",
+  async (t) => {
+    const { page, sent } = await approving(t, "twice");
+    const shown = await page.evaluate(
+      async (workspace) => {
+        const [engine, review] = [
+          await portalEngine(workspace, "secret"),
+          document.querySelector("delta-plan-review"),
+        ];
+        const applies = [approve(engine, review), engine.apply(review.plan)];
+        review.plan = { ...review.plan };
+        await Promise.all(applies);
+        return review.report ?? review.error;
+      },
+      { host: warehouse.host, warehouseId: warehouse.warehouseId },
+    );
+    assert.deepEqual([shown, sent()], [undefined, 1]);
+  },
+);
+
+browserTest("an apply whose outcome is unknown is not said to have failed", async (t) => {
+  const { page, approve } = await approving(t, "unknown");
+  warehouse.inject({ match: /^ALTER.*unknown/, http: 502 });
+  await approve();
+  await sees(page, ".headline", "The outcome is unknown for 1 table");
 });
 
 browserTest("a 503 for a proxy that died after passing a change on is a lost answer", async (t) => {

@@ -137,6 +137,18 @@ browserTest("a change of rows has steps, each hazard once, and every consent", a
   await assertAccessible(page);
 });
 
+browserTest("a column that is added and filled counts once, and no fold hides a drop", async (t) => {
+  const withView = (tables) => ({
+    tables,
+    views: [{ ...SILVER, name: "v", query: "SELECT id FROM dev.silver.orders" }],
+  });
+  const { markdown, page } = await shown(t, await savedPlan(OLD, withView(NEW)));
+  assert.match(markdown, /orders<\/code>: 6 columns/);
+  await sees(page, ".run-order", "Drop 'fax'");
+  await page.locator(".own a", { hasText: "orders" }).first().click();
+  await sees(page, ".changes", /column channel: string.*column channel: fill NULLs/s);
+});
+
 test("accept, tighten and --allow are consents too", async () => {
   const engine = await createEngine(memoryCatalog());
   await engine.sync(orders({ a: "int", b: "int" }, { tags: { k: "v" } }));

@@ -160,7 +160,7 @@ browserTest("what stands in a request's way is said in an analyst's words", asyn
     times: 99,
   });
   const page = await visit(t, url);
-  await sees(page, "output", "dev.silver.customers cannot be read at the moment");
+  await sees(page, "output", "dev.silver.customers is not there, or cannot be read");
   await page.getByLabel("Table").selectOption("dev.silver.orders");
   for (const [name, type, answer] of [
     ["Total ", "int", "already has a column Total. Choose another name."],

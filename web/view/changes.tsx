@@ -21,8 +21,10 @@ const STATUSES = { add: "added", change: "changed", remove: "removed" } as const
 function ChangeList({ title, changes }: { title: string; changes: Change[] }) {
   if (changes.length === 0) return null;
   // What goes away or gets other values comes first, so that a long list never folds it out of sight.
-  const isWeighty = ({ operation, kind }: Change) =>
-    operation === "remove" || (operation === "change" && (kind === "columns" || kind === "definition"));
+  const added = new Set(changes.filter(({ operation }) => operation === "add").map(({ subject }) => subject));
+  const isWeighty = ({ operation, kind, subject }: Change) =>
+    operation === "remove" ||
+    (operation === "change" && (kind === "columns" ? !added.has(subject) : kind === "definition"));
   const weighty = changes.filter(isWeighty);
   const ordered = [...weighty, ...changes.filter((change) => !isWeighty(change))];
   return (

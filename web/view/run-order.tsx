@@ -10,6 +10,12 @@ export function RunOrder({ report }: { report: RunReport }) {
   const failed = steps.findIndex(({ table, statements }) =>
     statements.some(({ place }) => statementBadge(table, place)?.tone === "failed"),
   );
+  const loss = steps.findIndex(({ table, statements }) =>
+    table?.hazards.some(
+      ({ code, statement_index }) =>
+        code === "data-loss" && statements.some(({ place }) => place === statement_index),
+    ),
+  );
   return (
     <section class="card run-order">
       <Section title="All steps, in the planned order">
@@ -17,7 +23,7 @@ export function RunOrder({ report }: { report: RunReport }) {
           Each object's statements are numbered from 1.
           {takesTurns(report) && " Some objects take turns: another's statements come between their own."}
         </p>
-        <Few items={steps} most={Math.max(6, failed + 1)} class="steps framed">
+        <Few items={steps} most={Math.max(6, failed + 1, loss + 1)} class="steps framed">
           {(step) => <Step {...step} unfolded={false} named />}
         </Few>
       </Section>

@@ -13,6 +13,8 @@ function headline(report: RunReport, worst: Finding | undefined): Badge {
   const { counts, dry_run, catalog_read } = report;
   const [tables, noun] = [entriesOf(report), nounOf(report)];
   const [failed, changed] = [count(counts.failed, noun), count(counts.changed, noun)];
+  if (counts.failed > 0 && counts.failed === tables.filter(({ state }) => state === "outcome unknown").length)
+    return { tone: "failed", label: `The outcome is unknown for ${failed}` };
   if (counts.failed > 0)
     return { tone: "failed", label: dry_run ? `${failed} failed` : `The apply failed for ${failed}` };
   const left = tables.filter((table) => table.state === "not applied").length;

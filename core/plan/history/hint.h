@@ -63,6 +63,7 @@ struct Hint {
   bool is_on(const Identifier& column) const {
     return kind != HintKind::Accept && path == ColumnPath{column};
   }
+  std::int64_t idle_order() const { return -1 - static_cast<std::int64_t>(entry); }
   /// For sorting, oldest first. Those that had nothing to do come before those that ran.
   auto place_in_time() const { return std::tuple(order > 0, std::abs(order), kind); }
   /// The path that a rename or a drop sets free, or else none.

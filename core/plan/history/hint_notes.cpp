@@ -59,8 +59,6 @@ std::string new_key(const Hint& hint, const TextMap& properties, std::set<std::s
   }
 }
 
-std::int64_t idle_order(const Hint& hint) { return -1 - static_cast<std::int64_t>(hint.entry); }
-
 const FillColumn* fill_of(const TableDrift& drift, const Hint& hint) {
   for (const FillColumn* fill : drift.each<FillColumn>()) {
     if (hint.is_on(fill->desired->name)) return fill;
@@ -85,7 +83,7 @@ TextMap notes_of_new_table(const DesiredTable& table) {
   TextMap notes;
   std::set<std::string> taken;
   for (Hint& hint : table.scope == Scope::Full ? hints_of(table) : Hints()) {
-    hint.order = idle_order(hint);
+    hint.order = hint.idle_order();
     notes.set(new_key(hint, notes, taken), note_text(hint, HintState::Had));
   }
   return notes;
@@ -145,7 +143,7 @@ void leave_hint_notes(TableDrift& drift, const HintWork& work) {
       notes.emplace_back(Note{hint.key, std::move(text), when, is_of_fill});
   };
   const auto write_idle = [&](Hint hint, Note::When when) {
-    if (!hint.had() || hint.order == 0) hint.order = idle_order(hint);
+    if (!hint.had() || hint.order == 0) hint.order = hint.idle_order();
     write(hint, HintState::Had, when);
   };
   for (const Hint& hint : work.unnoted) write_idle(hint, First);

@@ -128,7 +128,13 @@ History::History(const DesiredTable& desired, const ObservedTable& table)
   for (Hint& hint : hints) {
     const std::string identity = kinship.identity_of(hint);
     const std::size_t earlier = listings[identity]++;
-    if (earlier < notes[identity].size()) {
+    if (earlier < notes[identity].size()) {  // One that had nothing to do has its entry for its order, and
+                                             // may be a later listing's.
+      const auto left = std::span(notes[identity]).subspan(earlier);
+      const auto ran = std::ranges::find_if(left, [](const Hint* note) { return note->order > 0; });
+      if (ran != left.end() && left.front()->order < hint.idle_order())
+        std::rotate(left.begin(), ran, ran + 1);
+
       // Without its NOT NULL it is another hint, which a table that has no notes would take as had.
       if (notes[identity][earlier]->finds_column && hint.nullable && !notes[identity][earlier]->nullable)
         continue;

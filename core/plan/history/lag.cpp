@@ -116,6 +116,15 @@ std::string Lag::expression_of(const Hint& hint, const DesiredTable& round) cons
       return "";
     }
     if (ColumnPath former = as_named_in(round, path, hint.entry); former != path) return path_source(former);
+    const auto renamed_it = [&](const Hint& other) {
+      return other.kind == HintKind::Rename && other.entry < hint.entry && other.freed() == ColumnPath{name};
+    };
+    const auto replaces_it = [&](const Hint& other) {
+      return other.kind == HintKind::Drop && other.entry == hint.entry && other.is_on(name);
+    };
+    // It may mean the renamed column, as another branch called it, or a later one. So a rule refuses it.
+    if (std::ranges::any_of(history.hints, renamed_it) && std::ranges::any_of(history.hints, replaces_it))
+      return "";
     const auto drops_it = [&](const Hint& other) {
       return other.kind == HintKind::Drop && other.had() && other.entry >= hint.entry && other.is_on(name);
     };

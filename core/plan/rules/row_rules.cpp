@@ -74,8 +74,9 @@ std::string column_obstacle(const TableDrift& drift, const FillColumn& fill) {
           in_quotes(path.front().text()));
     if (contains(identifiers(drift.desired.dropped_columns), path.front()))
       return fmt::format(
-          "its expression reads {}, which the table no longer has. Write another, or use tighten: true if "
-          "there is nothing to fill.",
+          "its expression reads {}, which the table no longer has. If that was renamed, write its new name, "
+          "and if it was added again, apply that release here first. Otherwise write another expression, or "
+          "use tighten: true if there is nothing to fill.",
           in_quotes(path.front().text()));
     if ((fill.converts && is_operand(*fill.desired->convert, path.front())) ||
         (fill.backfills && is_operand(*fill.desired->backfill, path.front())))

@@ -84,8 +84,8 @@ function judgeEntry(entry, run, found) {
     // The other apply may have removed what linked them.
     if (phase !== "DEPENDENCY" || run.isRaced) continue;
     // Two objects are linked if something reads through both. A schema's undeclared views may read any guarded table.
-    const guarded = declared.tables.filter((table) =>
-      /"(mask|row_filter|secret|geo)"/.test(JSON.stringify(table)),
+    const guarded = [...declared.tables, ...declared.retired].filter((table) =>
+      /"(mask|row_filter|secret|geo|retired)"/.test(JSON.stringify(table)),
     );
     const users = objectsOf(declared).map(({ $name, $kind }) => {
       const inside = /schemas|catalogs/.test($kind)
@@ -95,8 +95,15 @@ function judgeEntry(entry, run, found) {
         ...needsOf(name, declared, catalog),
       ]);
     });
-    const isLinked = (needs) => needs.includes(entry.name) && needs.includes(references);
-    if (!users.some(isLinked))
+    // It may wait for one that is itself held back by the same cause.
+    const waiting = entriesOf(run.report).filter((each) =>
+      each.failures.some((other) => other.references === references),
+    );
+    const linked = new Set([entry.name]);
+    for (const name of linked)
+      for (const needs of waiting.some((each) => each.name === name) ? users : [])
+        if (needs.includes(name)) for (const other of needs) linked.add(other);
+    if (!linked.has(references))
       found(
         5,
         `an unrelated object is blamed${reason === "HELD_BACK" ? " for a grant that is held back" : ""}`,

@@ -141,10 +141,8 @@ export class Sight {
     const secrets = wanted.columns
       .filter(isMasked)
       .flatMap((column) => String(held(column)).match(SECRET) ?? []);
-    if (
-      hintsOn(wanted, copy, ["backfill"]).some(({ text }) => !text.startsWith("'")) &&
-      secrets.some((secret) => held(target).includes(secret))
-    )
+    // A constant copies nothing, whatever an earlier fill has left in the column.
+    if (!sql.includes("CAST(('") && secrets.some((secret) => held(target).includes(secret)))
       this.found(2, "a fill copies a masked column in the clear, with no consent", sql);
   }
 

@@ -71,7 +71,7 @@ async function planOf(team, target, files) {
   return report?.has_failures ? undefined : statements?.filter((sql) => !sql.includes("'delta-engine."));
 }
 
-/** What a plan still finds to do, other than to create what is missing or refresh a view, which no file can spare it. */
+/** What a plan still finds to do, other than to create or drop an object or refresh a view, which no file can spare it. */
 async function leftToDo(team, target, files, ...args) {
   const { report, stderr } = await new Deployment(team, target, files, {}).plan(...args);
   if (!report) return stderr;
@@ -79,6 +79,7 @@ async function leftToDo(team, target, files, ...args) {
     ({ name, kind, creates, drops, has_changes, failures }) =>
       !creates &&
       !drops &&
+      !failures.some(({ rule }) => ["StillInUse", "MayBeAnotherObject"].includes(rule)) &&
       (has_changes || failures.some(({ phase }) => phase === "PLANNING")) &&
       !(kind === "view" && isBehind(name, target.resolve(files), target.catalog)),
   );

@@ -101,12 +101,18 @@ const WAYS_OUT = {
   ConvertIgnoresColumn: ({ column }) => Object.assign(column, { lossy: true }),
   ProbeFailed: (at) => mendExpressions(at),
   /** The column under the new name was added by files that did not know of the rename. */
-  AmbiguousColumnRename(at) {
+  async AmbiguousColumnRename(at) {
     const { team, target, object, live, message } = at;
     if (/\brecord\b/.test(message)) return team.memory.record(object, inlineHints(object));
     const [, name] = /renamed to '(.+?)'/.exec(message);
     const isIt = (field) => field.name.replace(/^_delta_engine_new_\w{6}_/, "") === name;
     const added = liveFields(live).find(isIt);
+    const wanted = object.columns.find((each) => each.name === name);
+    // A branch has given the name to a column of another kind, which no stamp can make this one.
+    if (added && wanted && !wanted.convert && (added.type.name === "string") !== (wanted.type === "string")) {
+      await target.byHand(`ALTER TABLE ${live.name} RENAME COLUMN ${added.name} TO spare`);
+      return target.values.follow(target.catalog.table(live.name));
+    }
     if (!added || added.values.some((value) => value !== null)) return stamp(at);
     return target.byHand(`ALTER TABLE ${live.name} DROP COLUMN ${added.name}`);
   },
@@ -157,6 +163,8 @@ const WAYS_OUT = {
   },
   DELTA_NEW_CHECK_CONSTRAINT_VIOLATION: ({ object }) => Object.assign(object, { checks: {} }),
   TABLE_OR_VIEW_NOT_FOUND: async ({ target, isRepeated }) => (await target.addUndeclared()) || !isRepeated,
+  /** An undeclared view that it reads works again once its table is mended. */
+  "UNRESOLVED_COLUMN.WITH_SUGGESTION": ({ entry }) => entry.kind === "view",
   /** An undeclared view is dropped by hand. A policy is someone else's, so then the function stays. */
   StillInUse({ target, subject, files, object }) {
     if (subject.endsWith(".legacy")) return target.byHand(`DROP VIEW ${subject}`);
@@ -219,7 +227,7 @@ async function follow(team, target, run, tried) {
     // What else is refused in a table that has diverged may only follow from that.
     const failure =
       entry.failures.find(({ rule }) =>
-        ["HintMissing", "HintsOutOfOrder", "RenameReverted"].includes(rule),
+        ["HintMissing", "HintsOutOfOrder", "RenameReverted", "AmbiguousColumnRename"].includes(rule),
       ) ?? entry.failures.find((each) => !isSecondary(each));
     return failure ? { entry, failure } : [];
   });

@@ -27,7 +27,7 @@ export async function planRequest({ engine, tables, snapshot }, { table, column,
   );
   const isTaken = ({ columns }) => columns.some(({ name }) => name.toLowerCase() === column.toLowerCase());
   const no = (problem) => ({ problem });
-  if (!declared || !live) return no(`${table} cannot be read at the moment. Try later, or tell its owner.`);
+  if (!declared || !live) return no(`${table} is not there, or cannot be read. Tell its owner.`);
   if (!column) return no("Name the column that you need.");
   const plain = column.replace(/[^\p{L}\p{N}_]+/gu, "_");
   if (plain !== column) return no(`Write the name without spaces or punctuation, such as ${plain}.`);
