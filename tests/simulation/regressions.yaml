@@ -452,6 +452,17 @@
   has: []
   steps:
     - { edit: rename a column, table: trips, column: given, to: tag, branch: a }
-    - { edit: merge two columns, table: trips, by: concat_ws, lossy: false }
-    - { deploy: dev, from: a, route: library }
-    - { command: record, target: prod }
+    - { edit: merge two columns, table: trips, by: concat_ws, lossy: false, branch: b }
+    - { deploy: dev, from: a, route: select }
+    - { merge: b }
+
+- name: a cast is listed again after a rename back, and has nothing to do there
+  has: []
+  steps:
+    - { edit: cast, table: trips, column: fare, type: bigint }
+    - { edit: rename a column, table: trips, column: fare, to: title }
+    - { catch_up: dev }
+    - { catch_up: prod }
+    - { edit: rename a column, table: trips, column: fare, to: tag }
+    - { deploy: dev, route: saved }
+    - { command: revert, target: dev }
