@@ -114,6 +114,11 @@ const WAYS_OUT = {
       return target.values.follow(target.catalog.table(live.name));
     }
     if (!added || added.values.some((value) => value !== null)) return stamp(at);
+    // What was filled from the empty column is theirs to mend too, as the manual says.
+    for (const { id } of liveFields(live)) {
+      const story = target.values.stories.get(id);
+      if (story?.steps.some(({ reads }) => reads.some((read) => read.name === name))) story.isSpoilt = true;
+    }
     return target.byHand(`ALTER TABLE ${live.name} DROP COLUMN ${added.name}`);
   },
   ConstraintNameTaken({ object, target, serial }) {
