@@ -68,13 +68,14 @@ class CarefulOrder {
     return plans_[step.place].actions_of(step.first, step.end);
   }
 
-  /// Another object goes on once it has all that its statements need.
+  /// Another object goes on once it has all that its statements need. A drop needs all of them.
   std::optional<Waits> waits_of(const StepWork& step) const {
+    const bool needs_all = step.first < step.end && (stage_of(actions_of(step).front()) != Stage::Main ||
+                                                     is_any<Drop>(actions_of(step).front()));
     Waits waits;
     for (const std::size_t earlier : step.waits_for) {
       const Pending& other = todo_[earlier];
-      const bool is_main = step.first == step.end || stage_of(actions_of(step).front()) == Stage::Main;
-      if (!other.is_done && (!other.after || other.step.place == step.place || !is_main ||
+      if (!other.is_done && (!other.after || other.step.place == step.place || needs_all ||
                              std::ranges::any_of(actions_of(other.step), gives_shape)))
         return {};
       waits.insert(other.after->begin(), other.after->end());

@@ -466,3 +466,10 @@
     - { edit: rename a column, table: trips, column: fare, to: tag }
     - { deploy: dev, route: saved }
     - { command: revert, target: dev }
+
+- name: a function's drop waits for a row filter whose removal is put off
+  has: [filter]
+  steps:
+    - { edit: toggle the row filter, table: people, column: region }
+    - { edit: retire, object: in_north }
+    - { hand: open a view, object: contacts, target: prod }

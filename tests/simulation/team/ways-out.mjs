@@ -1,6 +1,6 @@
 // Invariant 6: no dead ends. The team does what each refusal says, and the next apply must get further.
 import { liveOf } from "../oracle/declared.mjs";
-import { isPlainCast } from "../oracle/meaning.mjs";
+import { isPlainCast, namesIn } from "../oracle/meaning.mjs";
 import { entriesOf, isAbout } from "../oracle/reports.mjs";
 import { liveFields } from "../oracle/values.mjs";
 import { consentToDrop, constantFor, hint } from "./column-edits.mjs";
@@ -115,10 +115,10 @@ const WAYS_OUT = {
     }
     if (!added || added.values.some((value) => value !== null)) return stamp(at);
     // What was filled from the empty column is theirs to mend too, as the manual says.
-    for (const { id } of liveFields(live)) {
-      const story = target.values.stories.get(id);
-      if (story?.steps.some(({ reads }) => reads.some((read) => read.name === name))) story.isSpoilt = true;
-    }
+    const readsIt = ({ key, text }) =>
+      key === "backfill" && namesIn(text).some((each) => namesOf(object, name).includes(each));
+    const filled = hintsOf(object).filter((each) => target.had.has(each.id) && readsIt(each));
+    for (const each of filled) target.excused.add(`${object.$id} ${each.name}`);
     return target.byHand(`ALTER TABLE ${live.name} DROP COLUMN ${added.name}`);
   },
   ConstraintNameTaken({ object, target, serial }) {
@@ -168,6 +168,13 @@ const WAYS_OUT = {
   },
   DELTA_NEW_CHECK_CONSTRAINT_VIOLATION: ({ object }) => Object.assign(object, { checks: {} }),
   TABLE_OR_VIEW_NOT_FOUND: async ({ target, isRepeated }) => (await target.addUndeclared()) || !isRepeated,
+  /** They had given up its retirement, and not declared it again. */
+  ROUTINE_NOT_FOUND({ team, files, message }) {
+    const former = team.history.main
+      .flatMap(({ functions }) => functions)
+      .findLast(({ name }) => message.endsWith(`.${name}`));
+    return Boolean(former) && files.functions.push(former);
+  },
   /** An undeclared view that it reads works again once its table is mended. */
   "UNRESOLVED_COLUMN.WITH_SUGGESTION": ({ entry }) => entry.kind === "view",
   /** An undeclared view is dropped by hand. A policy is someone else's, so then the function stays. */
