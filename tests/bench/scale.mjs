@@ -29,6 +29,26 @@ function wideStruct(fields) {
   return { declarations: [{ ...edited, properties }], snapshot: snapshotOf([holding(": int")]) };
 }
 
+/** A declaration renames up to 2,000 fields of a column. */
+function renamedFields(fields) {
+  const [table] = estate(1, { columns: 3 }).declarations.tables;
+  const numbers = Array.from({ length: fields }, (_, at) => at);
+  const holding = (start, more) => {
+    const payload = {
+      name: "payload",
+      type: `struct<${numbers.map((at) => `${start}${at}: int`)}>`,
+      ...more,
+    };
+    return {
+      ...table,
+      columns: [...table.columns, payload],
+      properties: { "delta.columnMapping.mode": "name" },
+    };
+  };
+  const renamed_fields = Object.fromEntries(numbers.map((at) => [`g${at}`, `f${at}`]));
+  return { declarations: [holding("g", { renamed_fields })], snapshot: snapshotOf([holding("f")]) };
+}
+
 /** New tables, each the child of the next, so that the first in name order is the last to run. */
 function chain(length) {
   const { declarations } = estate(length, {
@@ -71,6 +91,7 @@ await peakOfOnePlan();
 show("Ten times the input", {
   "One table of 10,000 columns, all changed": await growth(wideTable, 10_000),
   "One struct of 10,000 fields, all changed": await growth(wideStruct, 10_000),
+  "One struct of 2,000 fields, all renamed": await growth(renamedFields, 2000),
   "A chain of 5,000 foreign keys": await growth(chain, 5000),
   "That chain, applied to a catalog in memory": await growth(chain, 5000, applyTime),
   "10,000 tables of 50 columns": await growth(estate, 10_000),
