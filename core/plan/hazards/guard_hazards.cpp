@@ -65,9 +65,8 @@ std::string exposure_of(const TableDrift& drift, const FillColumn& fill) {
   if (function.empty()) return {};
   return fmt::format(
       "{} gets values from the function {}, which may read a masked table as its owner. Write its body in "
-      "its "
-      "place. Otherwise check that it gives nothing away, and do not change it until every target has had "
-      "this.",
+      "its place. Otherwise check that it gives nothing away, and do not change it until every target has "
+      "had this.",
       target, in_quotes(function));
 }
 

@@ -128,8 +128,8 @@ History::History(const DesiredTable& desired, const ObservedTable& table)
   for (Hint& hint : hints) {
     const std::string identity = kinship.identity_of(hint);
     const std::size_t earlier = listings[identity]++;
-    if (earlier < notes[identity].size()) {  // One that had nothing to do has its entry for its order, and
-                                             // may be a later listing's.
+    if (earlier < notes[identity].size()) {
+      // One that had nothing to do has its entry for its order, and may be a later listing's.
       const auto left = std::span(notes[identity]).subspan(earlier);
       const auto ran = std::ranges::find_if(left, [](const Hint* note) { return note->order > 0; });
       if (ran != left.end() && left.front()->order < hint.idle_order())
