@@ -187,7 +187,11 @@ export const COLUMN_EDITS = {
   },
   "allow nulls": {
     with: { column: ANY },
-    make: ({ column }) => delete column.tighten && delete column.nullable,
+    // Few columns are required, so it takes whichever is. The first is the key.
+    make({ table }) {
+      const column = table.columns.slice(1).find(({ nullable }) => nullable === false);
+      return Boolean(column) && delete column.tighten && delete column.nullable;
+    },
   },
   "set a default": {
     with: { column: ANY },
