@@ -51,3 +51,15 @@ test("a module's Map is refused at its table", async (t) => {
   assert.match(stderr, /^orders\.mjs:2:\d+: tags: This is an instance of Map/);
   assert.deepEqual([code, folder.has("catalog.json")], [1, false]);
 });
+
+test("NaN for a column's tags is refused, as JSON would make it null", async () => {
+  const columns = [{ name: "id", type: "int", tags: Number.NaN }];
+  await assert.rejects(
+    plan([{ catalog: "dev", schema: "silver", name: "t", columns }], {
+      snapshot_version: 1,
+      covers: ["*"],
+      tables: [],
+    }),
+    /columns\[0\]\.tags: This is NaN/,
+  );
+});

@@ -35,8 +35,9 @@ export function lossesIn(table: unknown): Loss[] {
   }
   // There are many columns, so only their mappings are looked at.
   (Array.isArray(fields.columns) ? fields.columns : []).forEach((column, index) => {
-    if (column?.tags) isLost(column.tags, "columns", index, "tags");
-    if (column?.renamed_fields) isLost(column.renamed_fields, "columns", index, "renamed_fields");
+    if (column?.tags !== undefined) isLost(column.tags, "columns", index, "tags");
+    if (column?.renamed_fields !== undefined)
+      isLost(column.renamed_fields, "columns", index, "renamed_fields");
   });
   return losses;
 }
