@@ -189,7 +189,7 @@ const Hint* due_for_good(const ManagedObject& object, const AnyDrift& drift) {
     const bool changes_values =
         hint.computes() && (hint.converts() || object.settled_table()->field(hint.path) != nullptr);
     if ((hint.entry < object.history->last_entry || changes_values) && hint.kind != HintKind::Accept &&
-        acts_in(drift.get<TableDrift>(), hint))
+        HintEffects(drift.get<TableDrift>()).acts(hint))
       return &hint;
   }
   return nullptr;

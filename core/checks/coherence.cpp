@@ -190,7 +190,7 @@ class TableCheck : ObjectCheck {
           in_quotes(from.text()));
     ColumnPath former = path;
     former.back() = from;
-    if (!former_names_.insert(lowercase(path_source(former))).second)
+    if (!former_names_.insert(path_key(former)).second)
       return fmt::format("Two renames come from {}. Keep one.", in_quotes(from.text()));
     if (table_.scope != Scope::Full) return "Only scope full can rename. Remove the hint or the scope.";
     if (!has_column_mapping(table_.properties))

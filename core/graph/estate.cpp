@@ -25,8 +25,9 @@ void adopt_extra_columns(ManagedObject& object, DesiredTable& table) {
     column.nullable = column.nullable && found->nullable;
   }
 
+  const ListedDrops listed(table, observed);
   for (const Column* extra : match_columns(table.columns, observed.columns).undeclared) {
-    if (is_consented(table, observed, {{{extra->name}, {extra->name}}})) continue;
+    if (listed.has(ColumnPath{extra->name})) continue;
     table.columns.push_back({static_cast<const Field&>(*extra), extra->tags});
     table.columns.back().ignores_mask = true;
     object.ignored_columns.push_back(extra->name);

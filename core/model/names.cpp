@@ -51,6 +51,10 @@ std::string path_source(const ColumnPath& path) {
   return join(path, ".", [](const Identifier& part) { return backticked_if_needed(part.text()); });
 }
 
+std::string path_key(const ColumnPath& path) {
+  return join(path, ".", [](const Identifier& part) { return backticked(part.key()); });
+}
+
 ObjectId ObjectId::of(std::string_view catalog, std::string_view schema, std::string_view own,
                       NameForm form) {
   return {lowercase(catalog), lowercase(schema), lowercase(own), form};

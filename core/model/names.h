@@ -49,6 +49,8 @@ std::string dotted(const ColumnPath& path);
 ColumnPath parse_path(std::string_view text);
 /// What `parse_path` reads back.
 std::string path_source(const ColumnPath& path);
+/// Equal for equal paths, and for no others.
+std::string path_key(const ColumnPath& path);
 
 /// Names of different forms never clash, so a schema may hold both a table and a function called `region`.
 enum class NameForm : std::uint8_t { Catalog, Schema, Volume, Function, Relation };

@@ -59,7 +59,8 @@ const Field* Relation::field(const ColumnPath& path) const {
 
 ColumnPath Relation::read_path(const std::string& text) const {
   const Identifier whole(text);
-  return column(whole) != nullptr ? ColumnPath{whole} : parse_path(text);
+  const bool is_plain = !has_text(text, ".") && !has_text(text, "`");
+  return is_plain || column(whole) != nullptr ? ColumnPath{whole} : parse_path(text);
 }
 
 std::string Relation::write_path(const ColumnPath& path) const {

@@ -30,9 +30,9 @@ void list_consents(const Estate& estate, const ObjectPlan& round, const TableDri
                    const std::vector<Hazard>& hazards, ObjectReport& report) {
   std::map<std::string, Strings> subjects;
   std::map<ActionId, bool> listed_drops;
+  const auto listed = table == nullptr ? ListedDrops() : ListedDrops(table->desired, table->observed);
   for (const Action& action : table == nullptr ? std::span<const Action>() : round.changes) {
-    if (const auto* drop = std::get_if<DropColumn>(&action))
-      listed_drops[action.id] = is_consented(table->desired, table->observed, *drop);
+    if (const auto* drop = std::get_if<DropColumn>(&action)) listed_drops[action.id] = listed.has(*drop);
     if (const auto* fill = std::get_if<FillColumn>(&action); fill != nullptr && fill->desired->lossy)
       subjects["lossy lets values be rounded, cut or lost in"].push_back(fill->desired->name.text());
     if (const auto* set = std::get_if<SetColumnNullability>(&action); set != nullptr && !set->nullable) {
@@ -104,11 +104,13 @@ void explain_statements(const Estate& estate, const ObjectPlan& plan, ObjectRepo
 void keep_advice_safe(const Estate& estate, const ObjectPlan& plan, ObjectReport& report) {
   constexpr std::string_view kWithPull = " with `delta-engine pull`";
   const ObservedTable* table = plan.object->settled_table();
+  const DesiredTable* desired = plan.object->table();
+  const auto listed = table == nullptr || desired == nullptr ? ListedDrops() : ListedDrops(*desired, *table);
   const auto only_declares = [&](const Action& action) {
     if (const auto* unset = std::get_if<UnsetColumnTag>(&action)) return unset->goes_with_column;
     const auto* drop = std::get_if<DropColumn>(&action);
-    return is_any<Note>(action) || (drop != nullptr && estate.options().blocks(HazardCode::DataLoss) &&
-                                    !is_consented(*plan.object->table(), *table, *drop));
+    return is_any<Note>(action) ||
+           (drop != nullptr && estate.options().blocks(HazardCode::DataLoss) && !listed.has(*drop));
   };
   if (table != nullptr && plan.earlier.empty() && std::ranges::all_of(plan.changes, only_declares) &&
       std::ranges::count(report.rejected_changes, ActionId(), &Change::action) == 0)

@@ -7,7 +7,6 @@
 
 #include "core/plan/rules/consent.h"
 #include "core/text/suggestion.h"
-#include "core/text/unicode.h"
 
 namespace delta_engine {
 namespace {
@@ -120,8 +119,9 @@ void review_hints(const TableDrift& drift, const ManagedObject& object, ObjectRe
   if (drift.options.stamp) return;
   if (!object.history) return;
   std::set<std::string> added;
-  for (const AddColumn* add : drift.each<AddColumn>()) added.insert(lowercase(path_source(add->path)));
-  const auto is_added = [&](const ColumnPath& path) { return added.contains(lowercase(path_source(path))); };
+  for (const AddColumn* add : drift.each<AddColumn>()) added.insert(path_key(add->path));
+  const auto is_added = [&](const ColumnPath& path) { return added.contains(path_key(path)); };
+  const HintEffects effects(drift);
   for (const Hint& hint : object.history->hints) {
     const bool is_inline = hint.entry == object.history->last_entry;
     const auto gives_it = [&](const Hint& earlier) {
@@ -140,7 +140,7 @@ void review_hints(const TableDrift& drift, const ManagedObject& object, ObjectRe
                       in_quotes(dotted(hint.path))));
     } else if (is_inline && (hint.kind == HintKind::Accept
                                  ? hint.had()
-                                 : (hint.had() && hint.kind == HintKind::Drop) || !acts_in(drift, hint))) {
+                                 : (hint.had() && hint.kind == HintKind::Drop) || !effects.acts(hint))) {
       report.spent_hints.push_back(hint.display());
     }
     if (hint.kind == HintKind::Drop && hint.had() && is_added(hint.path))

@@ -49,6 +49,15 @@ function renamedFields(fields) {
   return { declarations: [holding("g", { renamed_fields })], snapshot: snapshotOf([holding("f")]) };
 }
 
+/** A declaration names up to 2,000 columns or fields to drop. */
+function droppedFields(fields) {
+  const { declarations, snapshot } = renamedFields(fields);
+  const [table] = declarations;
+  const dropped_columns = Array.from({ length: fields - 1 }, (_, at) => `payload.f${at + 1}`);
+  const columns = table.columns.with(-1, { name: "payload", type: "struct<f0: int>" });
+  return { declarations: [{ ...table, columns, dropped_columns }], snapshot };
+}
+
 /** New tables, each the child of the next, so that the first in name order is the last to run. */
 function chain(length) {
   const { declarations } = estate(length, {
@@ -92,6 +101,7 @@ show("Ten times the input", {
   "One table of 10,000 columns, all changed": await growth(wideTable, 10_000),
   "One struct of 10,000 fields, all changed": await growth(wideStruct, 10_000),
   "One struct of 2,000 fields, all renamed": await growth(renamedFields, 2000),
+  "One struct of 2,000 fields, dropped by name": await growth(droppedFields, 2000),
   "A chain of 5,000 foreign keys": await growth(chain, 5000),
   "That chain, applied to a catalog in memory": await growth(chain, 5000, applyTime),
   "10,000 tables of 50 columns": await growth(estate, 10_000),

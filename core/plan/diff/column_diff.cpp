@@ -8,7 +8,6 @@
 #include "core/plan/diff/field_matching.h"
 #include "core/plan/notes.h"
 #include "core/plan/rows/conversion.h"
-#include "core/text/unicode.h"
 
 namespace delta_engine {
 namespace {
@@ -258,7 +257,7 @@ void diff_columns(TableDrift& drift) { ColumnDiff(drift).run(); }
 
 ColumnRenames::ColumnRenames(const TableDrift& drift) {
   for (const RenameColumn* rename : drift.each<RenameColumn>()) {
-    new_names_[lowercase(path_source(rename->observed_path))] = rename->path.back();
+    new_names_[path_key(rename->observed_path)] = rename->path.back();
   }
 }
 
@@ -268,7 +267,7 @@ ColumnPath ColumnRenames::follow(const ColumnPath& observed_path) const {
   ColumnPath path;
   for (const Identifier& part : observed_path) {
     walked.push_back(part);
-    const auto renamed = new_names_.find(lowercase(path_source(walked)));
+    const auto renamed = new_names_.find(path_key(walked));
     path.push_back(renamed == new_names_.end() ? part : renamed->second);
   }
   return path;

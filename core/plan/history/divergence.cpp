@@ -82,13 +82,14 @@ void for_each_overlap(const History& history, const Visit& visit) {
     if (writes(hint)) writers.emplace(history.kinship.family_of(hint.path.front()), &hint);
   }
   for (const auto& [own, hint] : writers) {
+    // The drop of a field leaves the rest of its column as it was, and so matters only to what reads it.
+    if (hint->path.size() > 1) continue;
     std::set<std::string> families{own};
     for (const Identifier& name : hint->reads()) families.insert(history.kinship.family_of(name));
     for (const std::string& family : families) {
       for (auto [writer, end] = writers.equal_range(family); writer != end; ++writer) {
-        // The drop of a field leaves the rest of its column as it was.
-        const bool is_of_field = writer->second->path.size() > 1 ? family == own : hint->path.size() > 1;
-        if (writer->second != hint && !is_of_field) visit(*writer->second, *hint);
+        const bool is_own_field = writer->second->path.size() > 1 && family == own;
+        if (writer->second != hint && !is_own_field) visit(*writer->second, *hint);
       }
     }
   }

@@ -89,33 +89,36 @@ TextMap notes_of_new_table(const DesiredTable& table) {
   return notes;
 }
 
-bool acts_in(const TableDrift& drift, const Hint& hint) {
+HintEffects::HintEffects(const TableDrift& drift) : drift_(drift) {
+  for (const RenameColumn* rename : drift.each<RenameColumn>()) renamed_.insert(path_key(rename->path));
+  for (const DropColumn* drop : drift.each<DropColumn>()) {
+    dropped_.insert(path_key(drop->path));
+    dropped_.insert(path_key(drop->observed_path));
+  }
+}
+
+bool HintEffects::acts(const Hint& hint) const {
   const auto in_column = [&](const Existing* action) { return hint.is_on(action->path.front()); };
-  const FillColumn* fill = hint.computes() || hint.converts() ? fill_of(drift, hint) : nullptr;
+  const FillColumn* fill = hint.computes() || hint.converts() ? fill_of(drift_, hint) : nullptr;
   switch (hint.kind) {
     case HintKind::TableRename:
-      return drift.has<RenameTable>();
+      return drift_.has<RenameTable>();
     case HintKind::Rename:
-      return std::ranges::any_of(drift.actions, [&](const Action& action) {
-        const auto* rename = std::get_if<RenameColumn>(&action);
-        return rename != nullptr && rename->path == hint.path;
-      });
+      return renamed_.contains(path_key(hint.path));
     case HintKind::Backfill:
       return fill != nullptr && fill->backfills;
     case HintKind::Cast:
       return (fill != nullptr && fill->converts) ||
-             std::ranges::any_of(drift.each<AlterColumnType>(), in_column);
+             std::ranges::any_of(drift_.each<AlterColumnType>(), in_column);
     case HintKind::Convert:
     case HintKind::Rewrite:
       return fill != nullptr;
     case HintKind::Tighten:
-      return std::ranges::any_of(drift.each<SetColumnNullability>(), in_column);
+      return std::ranges::any_of(drift_.each<SetColumnNullability>(), in_column);
     case HintKind::Drop:
-      return std::ranges::any_of(drift.each<DropColumn>(), [&](const DropColumn* drop) {
-        return names_drop(drift.observed, hint.text, *drop);
-      });
+      return dropped_.contains(path_key(drift_.observed.read_path(hint.text)));
     case HintKind::Accept:
-      return !drift.empty();
+      return !drift_.empty();
   }
   return false;
 }
@@ -123,9 +126,11 @@ bool acts_in(const TableDrift& drift, const Hint& hint) {
 void leave_hint_notes(TableDrift& drift, const HintWork& work) {
   using enum Note::When;
   Hints acting, idle;
-  for (const Hint& hint : work.due) (acts_in(drift, hint) ? acting : idle).push_back(hint);
+  const HintEffects effects(drift);
+  for (const Hint& hint : work.due) (effects.acts(hint) ? acting : idle).push_back(hint);
+  const ListedDrops listed(drift.desired, drift.observed);
   for (const DropColumn* drop : drift.each<DropColumn>()) {
-    if (!is_consented(drift.desired, drift.observed, *drop))
+    if (!listed.has(*drop))
       acting.push_back({.kind = HintKind::Drop,
                         .path = drop->path,
                         .text = drift.observed.write_path(drop->path),

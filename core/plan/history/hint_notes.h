@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "core/plan/drift.h"
 #include "core/plan/history/hint.h"
 
@@ -26,8 +28,16 @@ struct HintWork {
   std::int64_t order = 1;
 };
 
-/// Whether the hint brings about any of the drift's actions.
-bool acts_in(const TableDrift& drift, const Hint& hint);
+/// Tells whether a hint brings about any of a drift's actions.
+class HintEffects {
+ public:
+  explicit HintEffects(const TableDrift& drift);
+  bool acts(const Hint& hint) const;
+
+ private:
+  const TableDrift& drift_;
+  std::set<std::string> renamed_, dropped_;
+};
 
 /// A hint is noted as begun before it acts, and as had afterwards. In between, the table itself shows whether
 /// it has acted: see history.cpp.

@@ -285,7 +285,8 @@ class RoundPlanner {
     const Observed before(*table_);
     const Neighbours alone;
     AnyDrift drift = diff(desired, before, alone, options_);
-    const auto acts = [&](const Hint& hint) { return acts_in(drift.get<TableDrift>(), hint); };
+    const HintEffects effects(drift.get<TableDrift>());
+    const auto acts = [&](const Hint& hint) { return effects.acts(hint); };
     // One that cannot act, as when a rename finds both names, is kept so that a rule can refuse it.
     if (drift->obstacles.empty() && std::ranges::none_of(work_.due, acts) &&
         hints_must_fit(drift.get<TableDrift>()).empty()) {

@@ -85,13 +85,11 @@ bool is_random(std::string_view sql) {
          }) != tokens.end();
 }
 
-void RowValues::bind(const ColumnPath& path, std::string sql) {
-  bindings_[lowercase(path_source(path))] = std::move(sql);
-}
+void RowValues::bind(const ColumnPath& path, std::string sql) { bindings_[path_key(path)] = std::move(sql); }
 
 std::string RowValues::bound(const ColumnPath& path) const {
   for (auto end = path.end(); end != path.begin(); --end) {
-    const auto found = bindings_.find(lowercase(path_source({path.begin(), end})));
+    const auto found = bindings_.find(path_key({path.begin(), end}));
     if (found != bindings_.end())
       return found->second + (end == path.end() ? "" : "." + path_sql({end, path.end()}));
   }

@@ -46,16 +46,9 @@ class RenameGuesser {
 
 }  // namespace
 
-bool names_drop(const ObservedTable& table, const std::string& listed, const DropColumn& drop) {
+ListedDrops::ListedDrops(const DesiredTable& desired, const ObservedTable& table) {
   // Consent to a column named `a.b` is no consent to the field `b` of `a`.
-  const ColumnPath path = has_text(listed, ".") || has_text(listed, "`") ? table.read_path(listed)
-                                                                         : ColumnPath{Identifier(listed)};
-  return path == drop.path || path == drop.observed_path;
-}
-
-bool is_consented(const DesiredTable& desired, const ObservedTable& table, const DropColumn& drop) {
-  return std::ranges::any_of(desired.dropped_columns,
-                             [&](const std::string& listed) { return names_drop(table, listed, drop); });
+  for (const std::string& listed : desired.dropped_columns) paths_.insert(path_key(table.read_path(listed)));
 }
 
 std::size_t listings_needed(const DeclaredTable& table, HazardCode code, const Identifier& name) {
@@ -65,10 +58,11 @@ std::size_t listings_needed(const DeclaredTable& table, HazardCode code, const I
 Violations data_loss_needs_consent(const TableDrift& drift) {
   const auto drops = drift.each<DropColumn>();
   if (drops.empty() || !drift.options.blocks(HazardCode::DataLoss)) return {};
+  const ListedDrops listed(drift.desired, drift.observed);
   RenameGuesser guesser(drift);
   Violations violations;
   for (const DropColumn* drop : drops) {
-    if (is_consented(drift.desired, drift.observed, *drop)) continue;
+    if (listed.has(*drop)) continue;
     const std::size_t needed =
         listings_needed(drift.desired, HazardCode::DataLoss, Identifier(dotted(drop->path)));
     std::string question = guesser.question(*drop);
