@@ -43,15 +43,19 @@ two columns that convert from each other:
   before: { columns: [{ name: a, type: int }, { name: b, type: string }] }
   values: (1, 5, '70')
   after:
-    columns:
-      - { name: a, type: string, convert: "concat(b, '!')", lossy: true }
-      - { name: b, type: int, convert: a + 1, lossy: true }
+    columns: [{ name: a, type: string }, { name: b, type: int }]
+    history:
+      - columns:
+          - { name: a, type: string, convert: "concat(b, '!')", lossy: true }
+          - { name: b, type: int, convert: a + 1, lossy: true }
   rows: [{ id: 1, a: 70!, b: 6 }]
 
-a conversion with a backfill:
+a conversion, then a backfill:
   before: { columns: [{ name: n, type: string }] }
   values: (1, '5'), (2, NULL)
-  after: { columns: [{ name: n, type: int, nullable: false, convert: n * 2, backfill: id + 40 }] }
+  after:
+    columns: [{ name: n, type: int, nullable: false, backfill: id + 40 }]
+    history: [{ columns: [{ name: n, type: int, convert: n * 2 }] }]
   rows: [{ id: 1, n: 10 }, { id: 2, n: 42 }]
   tightens: true
 

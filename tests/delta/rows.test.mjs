@@ -70,6 +70,15 @@ async function shapeOf(schema) {
   return JSON.parse(text.replaceAll(schema.split(".")[1], "S"));
 }
 
+/** A resumed apply numbers the hints that it has had in another way, and may leave one that is idle unnoted. */
+const withoutSpentHints = (shape) =>
+  shape.map(({ properties, ...table }) => ({
+    ...table,
+    properties: Object.entries(properties).filter(
+      ([key, note]) => !(key.startsWith("delta-engine.step.") && /^-?\d+,had,/.test(note)),
+    ),
+  }));
+
 /** All but types, and our notes. */
 const adornments = (shape) =>
   shape.map(({ columns, properties, ...table }) => ({
@@ -109,9 +118,11 @@ async function runCase(context, each) {
       const filled =
         JSON.stringify(each.rows).includes("UUID") && JSON.stringify(await rowsOf(stopped.t)).match(UUID);
 
-      assert.notDeepEqual(statementsOf(await engine.sync(tables)), []);
+      const resumed = statementsOf(await engine.sync(tables));
+      // Only the note of a `tighten` may be left out, as that hint does no harm a second time.
+      assert.ok(resumed.length > 0 || script.slice(count).every((left) => left.includes(",had,tighten,")));
       await assertRows(tables, each.rows);
-      assert.deepEqual(await shapeOf(stopped.schema), shape);
+      assert.deepEqual(withoutSpentHints(await shapeOf(stopped.schema)), withoutSpentHints(shape));
       if (filled) assert.deepEqual(JSON.stringify(await rowsOf(stopped.t)).match(UUID), filled);
     });
   }
@@ -143,8 +154,12 @@ describe("rows", { concurrency: 2 }, () => {
   });
 
   const QUICK = ["a backfill that is random", "a nullable column with all that it has"];
-  for (const [name, each] of Object.entries(CASES))
-    test(name, QUICK.includes(name) ? {} : LONG, (context) => runCase(context, each));
+  for (const [name, each] of Object.entries(CASES)) {
+    const isQuick = QUICK.includes(name);
+    // Spark Connect runs the same statements, so a fill and a conversion show that it reads what a stop leaves.
+    const once = each.once || (spark && !isQuick);
+    test(name, isQuick ? {} : LONG, (context) => runCase(context, { ...each, once }));
+  }
 
   // Each has the old type, a value that converts, one that does not, and the new column.
   const BAD_VALUES = {
