@@ -38,11 +38,11 @@ async function assertStops(tables, words) {
   assert.match(failure.exception_type, /USER_RAISED_EXCEPTION|TASK_WRITE_FAILED/);
 }
 
-/** A setting lasts beyond its statement only on the local servers, which have one session. */
+/** A setting lasts beyond its statement only on the local servers, and on Spark Connect only for its client. */
 const SESSION = { skip: suite.live && "a warehouse keeps no session" };
 async function set(context, key, value, usual) {
-  await sql(`SET spark.sql.${key} = ${value}`);
-  context.after(() => sql(`SET spark.sql.${key} = ${usual}`));
+  await backend.execute(`SET spark.sql.${key} = ${value}`, {});
+  context.after(() => backend.execute(`SET spark.sql.${key} = ${usual}`, {}));
 }
 
 // The old type, the new one, a value that is kept, and one that is not.
