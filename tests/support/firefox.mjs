@@ -11,15 +11,6 @@ const findFirefox = () =>
   process.env.FIREFOX ||
   findProgram(["firefox-esr", "firefox"], ["/Applications/Firefox.app/Contents/MacOS/firefox"]);
 
-/** For a test's `skip` option: false, or why the browser tests cannot run. */
-export function withoutFirefox() {
-  if (findFirefox()) return false;
-  const reason =
-    "NO FIREFOX FOUND: the browser tests did not run in it. Install it, or set FIREFOX to its path.";
-  console.error(`\n${reason}\n`);
-  return reason;
-}
-
 /** The profile is new each time. With no DNS, it reaches only the addresses that the tests give it. */
 const QUIET = {
   "app.normandy.enabled": false,
@@ -55,6 +46,7 @@ export async function takeDownload() {
 
 /** Firefox's BiDi can neither emulate a colour scheme nor grant the clipboard, so both are preferences. */
 export function launchFirefox(colorScheme) {
+  if (!findFirefox()) throw new Error("No Firefox was found. Install it, or set FIREFOX to its path.");
   if (!downloads) {
     downloads = mkdtempSync(join(tmpdir(), "delta-engine-downloads-"));
     process.once("exit", () => rmSync(downloads, { recursive: true, force: true }));

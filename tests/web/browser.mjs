@@ -8,10 +8,10 @@ import { pathToFileURL } from "node:url";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { launchChromium, withoutChromium } from "../support/chromium.mjs";
 import { workspace } from "../support/cli.mjs";
-import { launchFirefox, takeDownload, withoutFirefox } from "../support/firefox.mjs";
+import { launchFirefox, takeDownload } from "../support/firefox.mjs";
 
 const inFirefox = process.env.BROWSER === "firefox";
-const skip = inFirefox ? withoutFirefox() : withoutChromium();
+const skip = !inFirefox && withoutChromium();
 const browsers = {};
 after(() => Promise.all(Object.values(browsers).map(async (browser) => (await browser).close())));
 
